@@ -1,0 +1,36 @@
+"""Measurements and expectations in, verdicts out. Nothing here knows a theorem."""
+
+from taskshift.checks.estimates import (
+    ERROR_RATE,
+    Estimate,
+    geometric_mean,
+    known,
+    ladder,
+    mean,
+    median,
+    proportion,
+    quantile,
+)
+from taskshift.checks.kinds import counterexample, exact_value, identity, limit, rate
+from taskshift.checks.results import Check, CheckFailed, HypothesisBroken, require
+
+__all__ = [
+    "ERROR_RATE",
+    "Check",
+    "CheckFailed",
+    "Estimate",
+    "HypothesisBroken",
+    "counterexample",
+    "exact_value",
+    "geometric_mean",
+    "identity",
+    "known",
+    "ladder",
+    "limit",
+    "mean",
+    "median",
+    "proportion",
+    "quantile",
+    "rate",
+    "require",
+]

@@ -1,0 +1,1 @@
+"""What the paper does with data: arrays in, arrays out."""

@@ -1,0 +1,30 @@
+"""Algorithm 1 and its repairs. Each rule returns increasing positions in ``coefficients``."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from taskshift.model.arrays import Floats, Indices
+from taskshift.model.validation import real, whole
+
+
+def top_t(coefficients: Floats, t: int) -> Indices:
+    """Algorithm 1 with known t: the ``t`` largest coefficients in absolute value."""
+    if not 1 <= whole("t", t) <= len(coefficients):
+        raise ValueError(f"t must be from 1 to the {len(coefficients)} coefficients, got {t}")
+    return np.sort(np.abs(coefficients).argpartition(-int(t))[-int(t) :])
+
+
+def above_threshold(coefficients: Floats, eigenvalues: Floats, constant: float = 1.0) -> Indices:
+    """Algorithm 1 with known Σ: |θ̂_j| ≥ constant/√λ_j. The paper prints ``constant=1``."""
+    return np.flatnonzero(np.abs(coefficients) * np.sqrt(eigenvalues) >= constant)
+
+
+def z_scores(coefficients: Floats, eigenvalues: Floats, kappa: float, dual_norm: float) -> Floats:
+    """T_j = θ̂_j (λ_j + κ)/(κ √λ_j ‖w‖), which is close to standard normal off the support."""
+    return coefficients * (eigenvalues + kappa) / (kappa * np.sqrt(eigenvalues) * dual_norm)
+
+
+def significant(scores: Floats, d: int, alpha: float = 0.05) -> Indices:
+    """The scores beyond Bonferroni's cut for ``d`` two-sided tests at level ``alpha``."""
+    alpha = real("alpha", alpha, "between 0 and 1", lambda alpha: 0 < alpha < 1)
+    return np.flatnonzero(np.abs(scores) >= -ndtri(alpha / (2 * d)))

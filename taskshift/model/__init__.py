@@ -1,0 +1,1 @@
+"""What the paper defines: covariances, their spectra, signals, and a problem made of them."""

@@ -1,0 +1,108 @@
+"""One figure style: simulation as points, the prediction as a line, the paper's value dashed."""
+
+import base64
+import io
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+from numpy.typing import ArrayLike
+
+from taskshift.checks.estimates import Estimate
+from taskshift.publishing.outputs import emit
+
+# Okabe and Ito's palette, which is safe for colour-blind readers. Three colours are reserved.
+CLASSIFICATION = "#0072B2"
+REGRESSION = "#D55E00"
+FEW_SHOT = "#009E73"
+SHIFT = "#CC79A7"
+OTHER = "#E69F00"
+LIGHT = "#56B4E9"
+GREY = "#6b6b6b"
+PAPER = "#000000"
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9.5,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.fontsize": 8.5,
+    "legend.frameon": False,
+    "svg.hashsalt": "taskshift",
+}
+
+
+def panel(xlabel: str, ylabel: str, title: str = "", *, log: str = "", wide: bool = False) -> Axes:
+    """New axes. ``log`` is ``"x"``, ``"y"`` or ``"xy"``. Use ``wide`` for a panel shown alone."""
+    with mpl.rc_context(_STYLE):
+        figure = Figure(
+            figsize=(4.9 if wide else 3.6, 3.3), layout="constrained", facecolor="white"
+        )
+        ax = figure.add_subplot(xlabel=xlabel, ylabel=ylabel, title=title)
+        if "x" in log:
+            ax.set_xscale("log")
+            ax.xaxis.set_minor_formatter(NullFormatter())
+        if "y" in log:
+            ax.set_yscale("log")
+    return ax
+
+
+def points(
+    ax: Axes, rungs: Mapping[Any, Estimate], color: str, label: str = "", marker: str = "o"
+) -> None:
+    """Simulation, with its intervals."""
+    value, low, high = np.array(list(rungs.values())).T
+    errors = np.abs([value - low, high - value])
+    x = np.array(list(rungs), dtype=float)
+    ax.errorbar(x, value, errors, fmt=marker, color=color, label=label, ms=4, lw=1, zorder=3)
+
+
+def line(ax: Axes, x: ArrayLike, y: ArrayLike, color: str, label: str = "") -> None:
+    """The finite-n prediction, or an exact law."""
+    ax.plot(np.asarray(x, dtype=float), y, color=color, label=label, lw=1.4)
+
+
+def dashed(
+    ax: Axes, y: Any, label: str = "", *, x: ArrayLike | None = None, color: str = PAPER
+) -> None:
+    """The paper's limit or bound: a level, or with ``x`` a curve."""
+    style: dict[str, Any] = {"color": color, "label": label, "lw": 1.1, "ls": "--"}
+    if x is None:
+        ax.axhline(y, **style)
+    else:
+        ax.plot(np.asarray(x, dtype=float), y, **style)
+
+
+def show(*panels: Axes, caption: str, alt: str) -> None:
+    """Display panels side by side, or stacked on a phone. Labelled artists get a legend."""
+    images = "".join(_image(ax, alt, i, len(panels)) for i, ax in enumerate(panels))
+    emit(
+        '<figure class="ts-figure" style="margin:1em 0">'
+        '<div style="display:flex;flex-wrap:wrap;gap:8px;justify-content:center;'
+        f'align-items:flex-start">{images}</div>'
+        f'<figcaption style="font-size:.9em;margin-top:.5em">{escape(caption)}</figcaption></figure>',
+        f"Figure: {caption}",
+    )
+
+
+def _image(ax: Axes, alt: str, position: int, count: int) -> str:
+    figure: Any = ax.figure
+    stream = io.BytesIO()
+    with mpl.rc_context(_STYLE):
+        handles, labels = ax.get_legend_handles_labels()
+        if handles and ax.get_legend() is None and not figure.legends:
+            # Below the axes, where it cannot cover data whatever the seed.
+            columns = 2 if max(map(len, labels)) <= 6 * figure.get_figwidth() else 1
+            figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+            figure.set_figheight(2.9 + 0.19 * -(-len(handles) // columns))
+        figure.savefig(stream, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    source = "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
+    if position:
+        alt = f"Panel {position + 1} of {count}: {ax.get_title() or ax.get_ylabel()}"
+    width = round(figure.get_figwidth() * (115 if count == 1 else 94))
+    return f'<img src="{source}" alt="{escape(alt)}" style="width:{width}px;max-width:100%">'

@@ -1,0 +1,37 @@
+"""Pieces of HTML that both the chapters and the site use."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+# Fill and text. Each verdict is also spelled out, so colour never carries it alone.
+VERDICT_COLOURS = {
+    "definition": ("#e4e6e9", "#33383d"),
+    "holds": ("#cdeee0", "#04452f"),
+    "amended": ("#ffe5ad", "#5c3d00"),
+    "fails": ("#f9cdc4", "#7a1a05"),
+}
+
+
+def badge(verdict: str) -> str:
+    """Styled inline, because JupyterLab does not load the site's stylesheet."""
+    fill, ink = VERDICT_COLOURS[verdict]
+    style = f"background:{fill};color:{ink};padding:.1em .55em;border-radius:1em;font-weight:600"
+    return f'<span class="ts-badge" style="{style};white-space:nowrap">{verdict}</span>'
+
+
+def link(href: str, text: str) -> str:
+    return f'<a href="{escape(href)}">{escape(text)}</a>'
+
+
+def row(cells: Iterable[str], tag: str = "td") -> str:
+    """A table row of cells that are already HTML."""
+    return "<tr>" + "".join(f'<{tag} style="text-align:left">{c}</{tag}>' for c in cells) + "</tr>"
+
+
+def table(headings: Sequence[str], rows: Iterable[str], kind: str = "") -> str:
+    """A table that scrolls sideways on a narrow screen."""
+    return (
+        f'<div class="ts-table {kind}" style="overflow-x:auto"><table>'
+        f"<thead>{row(map(escape, headings), 'th')}</thead>"
+        f"<tbody>{''.join(rows)}</tbody></table></div>"
+    )

@@ -1,0 +1,1 @@
+"""The engines. All draw from the law of ``dense``; the book's engines chapter derives them."""

@@ -1,0 +1,203 @@
+"""One fit, and many."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+from taskshift.model.arrays import Floats
+from taskshift.model.problem import Problem
+from taskshift.model.validation import instance, whole
+from taskshift.simulation.engines.base import Engine
+from taskshift.simulation.engines.choice import choose_engine
+from taskshift.simulation.fit import Fit
+from taskshift.simulation.memory import require_memory
+from taskshift.simulation.sampling import Seed, generator
+
+Measures: TypeAlias = Mapping[str, Callable[[Fit], Any]]
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+_ALWAYS = ("risk", "bias", "task_shift_error")
+_IF_SPARSE = ("survival", "contamination", "recovered")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trials:
+    """What :func:`simulate` returns: arrays with a row for each trial.
+
+    A measure is read as ``trials["name"]`` or ``trials.name``.
+
+    Attributes
+    ----------
+    problem : Problem
+    engine : str
+        The engine that ran.
+    measures : dict of ndarray
+        The caller's own quantities.
+    risk : ndarray
+        L(θ̂), the regression risk of the classification interpolator.
+    bias : ndarray
+        L(θ̃), the risk of the regression interpolator.
+    task_shift_error : ndarray
+        Σ λ_j (θ̂_j − θ̃_j)².
+    survival : ndarray of shape (trials, t), or None
+        θ̂_j/θ*_j in the order of the support. This and the next two need a sparse signal.
+    contamination : ndarray or None
+        The square root of Σ λ_j θ̂_j² off the support.
+    recovered : ndarray of bool, or None
+        Whether the t largest coefficients are the support.
+    """
+
+    problem: Problem
+    engine: str
+    measures: Columns
+    risk: Floats
+    bias: Floats
+    task_shift_error: Floats
+    survival: Floats | None = None
+    contamination: Floats | None = None
+    recovered: NDArray[np.bool_] | None = None
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name) if name in _ALWAYS + _IF_SPARSE else self.measures[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("measures", ()):
+            return self.measures[name]
+        raise AttributeError(f"these trials have no quantity or measure called {name!r}")
+
+    def __repr__(self) -> str:
+        return f"<{len(self.risk)} trials of {self.problem} by the {self.engine} engine>"
+
+
+def draw(problem: Problem, *, rng: Seed = None, engine: str = "auto") -> Fit:
+    """Draw one data set and fit both interpolators.
+
+    Parameters
+    ----------
+    problem : Problem
+    rng : int or numpy.random.Generator, optional
+    engine : {"auto", "dense", "lazy", "reduced"}
+        As in :func:`simulate`.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> import taskshift as ts
+    >>> problem = ts.Problem(ts.PolynomialDecay(1.5, 0.5), ts.SparseSignal([3], [1]), n=400)
+    >>> fit = ts.draw(problem, rng=0)
+    >>> fit.engine, int(fit.indices[abs(fit.classification).argmax()])
+    ('lazy', 3)
+    """
+    with one_thread():
+        return next(_fits(choose_engine(problem, engine), generator(rng)))
+
+
+def simulate(
+    problem: Problem,
+    trials: int = 100,
+    *,
+    rng: Seed = None,
+    engine: str = "auto",
+    measures: Measures | None = None,
+) -> Trials:
+    """Run independent trials of one problem. Risks are exact sums, not test-set estimates.
+
+    Parameters
+    ----------
+    problem : Problem
+    trials : int
+    rng : int or numpy.random.Generator, optional
+    engine : {"auto", "dense", "lazy", "reduced"}
+        All draw from the same law. ``dense`` stores X, ``lazy`` stores a few dozen vectors of
+        length d, and ``reduced`` needs a flat tail and n ≤ 10¹⁰. ``auto`` picks the cheapest.
+    measures : dict of callable, optional
+        More quantities, each a function from a :class:`Fit` to a number or an array of them.
+
+    Returns
+    -------
+    Trials
+
+    Raises
+    ------
+    MemoryError
+        Before any work, if the problem does not fit.
+
+    Examples
+    --------
+    >>> import taskshift as ts
+    >>> problem = ts.Problem(ts.Spiked(2, 0.25, 0.25), ts.SparseSignal([0], [1.0]), n=10**6)
+    >>> trials = ts.simulate(problem, trials=10, rng=0)
+    >>> trials.engine, round(float(trials.survival.mean()), 2)  # √(2/π)
+    ('reduced', 0.8)
+    """
+    chosen, measures = choose_engine(problem, engine), checked_measures(measures)
+    columns = run(chosen, checked_trials(trials), generator(rng), measures)
+    own = {name: columns.pop(name) for name in measures}
+    return Trials(problem, chosen.name, own, **columns)
+
+
+def run(engine: Engine, trials: int, rng: np.random.Generator, measures: Measures) -> Columns:
+    """An array for each standard quantity and each measure."""
+    standard = _ALWAYS + (_IF_SPARSE if len(engine.problem.support) else ())
+    functions = {name: attrgetter(name) for name in standard} | dict(measures)
+    values: dict[str, list[Any]] = {name: [] for name in functions}
+    with one_thread():
+        for _, fit in zip(range(trials), _fits(engine, rng), strict=False):
+            for name, function in functions.items():
+                values[name].append(function(fit))
+            del fit  # or it would still be in memory while the next is drawn
+    return {name: _stacked(name, rows) for name, rows in values.items()}
+
+
+def checked_trials(trials: int) -> int:
+    trials = whole("trials", trials, 1)
+    require_memory(400.0 * trials, f"storing {trials} trials", "fewer trials")
+    return trials
+
+
+def checked_measures(measures: Measures | None) -> Measures:
+    if measures is None:
+        return {}
+    instance("measures", measures, Mapping, "a dict from names to functions of a fit")
+    for name, function in measures.items():
+        instance("a measure's name", name, str, "a string")
+        instance(f"measure {name!r}", function, Callable, "a function of a fit")
+        if name in (field.name for field in fields(Trials)):
+            raise ValueError(f"measure {name!r} has the name of a standard result; rename it")
+    return measures
+
+
+def one_thread() -> Any:
+    """Hold BLAS to one thread, so that rounding does not depend on the number of cores."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _fits(engine: Engine, rng: np.random.Generator) -> Iterator[Fit]:
+    spare_rng = np.random.default_rng(rng.integers(2**63))
+    while True:
+        yield engine.fit(rng, spare_rng)
+
+
+def _stacked(name: str, rows: list[Any]) -> NDArray[Any]:
+    rule = f"measure {name!r} must return numbers of one shape in every trial"
+    try:
+        array = np.array(rows)
+    except ValueError as error:
+        raise ValueError(rule) from error
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{rule}, got {rows[0]!r}")
+    return array

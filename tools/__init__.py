@@ -1,0 +1,1 @@
+"""Scripts that test the book itself. Run them from the project's root."""
