@@ -1,5 +1,5 @@
 # Each claim, and the claims that its proof in the paper uses. Verdicts come from the chapters.
-- {id: interpolators, label: Interpolators, section: "2", title: The closed forms of the two interpolators}
+- {id: interpolators, section: "2", title: The closed forms of the two interpolators}
 - {id: definition-1, section: "2", title: Effective ranks}
 - {id: assumption-2, section: "2", title: A diagonal covariance with a long tail}
 - {id: definition-3, section: "2", title: Spiked covariance}
@@ -10,7 +10,7 @@
 - {id: lemma-7, section: "3.1", title: Bounds on survival and contamination, uses: [lemma-15, lemma-16, lemma-17, lemma-32, lemma-35, lemma-36]}
 - {id: equation-1, section: "3.1", title: Risk from survival and contamination}
 - {id: theorem-8, section: "3.1", title: The limiting zero-shot risk, uses: [lemma-7, equation-1]}
-- {id: remark-8, label: Remark on Theorem 8, section: "3.1", title: When zero-shot task shift succeeds, uses: [theorem-8]}
+- {id: remark-8, section: "3.1", title: "The remark after Theorem 8, on when zero-shot task shift succeeds", uses: [theorem-8]}
 - {id: corollary-9, section: "3.1", title: Zero-shot risk for spiked covariance, uses: [definition-3, theorem-8]}
 - {id: lemma-10, section: "3.2", title: Risk as bias plus task-shift error}
 - {id: lemma-11, section: "3.2", title: Bounds on the bias}

@@ -139,7 +139,7 @@ def rate(
         f"The bound is {tightness}; the ratio at the largest size is "
         f"{math.exp(ratios[x == x.max()].mean()):.2g}."
     )
-    return Check(name, "rate", found, 0.0, rival[0], of_rival.value, str(at), detail, margins)
+    return Check(name, "rate", found, 0.0, rival[0], of_rival.value, str(at), detail, margins, True)
 
 
 def counterexample(evidence: Check, *, hypotheses: Mapping[str, Any]) -> Check:

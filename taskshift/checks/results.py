@@ -28,6 +28,7 @@ class Check:
     settings: str
     detail: str
     margins: Mapping[str, float]
+    of_slopes: bool = False
 
     @property
     def unmet(self) -> list[str]:

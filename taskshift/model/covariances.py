@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from functools import lru_cache
 from typing import TypeAlias
 
 from taskshift.model.decay import DecaySpectrum
@@ -12,7 +13,11 @@ from taskshift.model.validation import real, settle, whole
 
 def floor_power(n: int, exponent: float) -> int:
     """⌊n^exponent⌋, where 1024^0.6 is 64 and 1000^(1/3) is 10."""
-    n = whole("n", n, 2)
+    return _floor_power(whole("n", n, 2), exponent)
+
+
+@lru_cache(maxsize=4096)
+def _floor_power(n: int, exponent: float) -> int:
     if exponent * math.log10(n) > 100:
         raise ValueError(f"n^p must be at most 1e100, got n = {n} and p = {exponent}")
     power = Context(prec=120).power(Decimal(n), Decimal(repr(float(exponent))))

@@ -31,6 +31,11 @@ def assemble(
     return [_claim(entry, found[entry["id"]], places[entry["id"]]) for entry in listed]
 
 
+def label(entry: Mapping[str, Any]) -> str:
+    """A claim's name for readers: "Corollary 9" for ``corollary-9``."""
+    return str(entry.get("label", entry["id"].replace("-", " ").capitalize()))
+
+
 def is_erratum(verdict: str) -> bool:
     return verdict in ("amended", "fails")
 
@@ -72,7 +77,7 @@ def _gaps(
 def _claim(entry: Mapping[str, Any], findings: Sequence[Mapping[str, Any]], page: str) -> Claim:
     return {
         "id": entry["id"],
-        "label": entry.get("label", entry["id"].replace("-", " ").capitalize()),
+        "label": label(entry),
         "title": entry["title"],
         "section": str(entry["section"]),
         "uses": list(entry.get("uses", ())),

@@ -85,7 +85,8 @@ def show(*panels: Axes, caption: str, alt: str) -> None:
         '<figure class="ts-figure" style="margin:1em 0">'
         '<div style="display:flex;flex-wrap:wrap;gap:8px;justify-content:center;'
         f'align-items:flex-start">{images}</div>'
-        f'<figcaption style="font-size:.9em;margin-top:.5em">{escape(caption)}</figcaption></figure>',
+        f'<figcaption style="font-size:.9em;margin-top:.5em">{escape(caption)}</figcaption>'
+        "</figure>",
         f"Figure: {caption}",
     )
 

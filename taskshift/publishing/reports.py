@@ -11,13 +11,14 @@ from taskshift.checks.estimates import Estimate
 from taskshift.checks.findings import Finding
 from taskshift.checks.results import Check, insist
 from taskshift.publishing import markup
+from taskshift.publishing.claims import label
 from taskshift.publishing.outputs import emit
 
 
 def report(claim: str, part: str, verdict: str, checks: Sequence[Check] = ()) -> None:
     """State the verdict on one part of a claim. Raises unless the checks support it."""
     finding = Finding(claim, part, verdict, checks)
-    name = claim.replace("-", " ").capitalize()
+    name = label({"id": claim})
     heading = f"<strong>{escape(name)}</strong>, {escape(part)}: {markup.badge(verdict)}"
     _show(heading, f"{name}, {part}: {verdict}", checks, finding.record())
 
@@ -47,8 +48,10 @@ def _show(heading: str, text: str, checks: Sequence[Check], record: Mapping[str,
 
 def _check_rows(check: Check) -> str:
     digits = _digits(check.measured)
+    notes = {"counterexample": check.kind == "counterexample", "log-log slopes": check.of_slopes}
+    note = "; ".join(text for text, applies in notes.items() if applies)
     cells = [
-        f"✓ {escape(check.name)}",
+        f"✓ {escape(check.name)}" + (f"<br><small>{note}</small>" if note else ""),
         _text(check.measured),
         _number(check.expected, digits),
         f"{_number(check.rival, digits)}<br><small>{escape(check.rival_name)}</small>",
@@ -66,7 +69,7 @@ def _text(value: Any) -> str:
         return centre if value.low == value.high else f"{centre} [{low},\u00a0{high}]"
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    if isinstance(value, int | np.integer) and abs(value) < 10**9:
+    if isinstance(value, int | np.integer) and abs(int(value)) < 10**9:
         return f"{value:,}"
     return _number(float(value), 4) if isinstance(value, int | float | np.number) else str(value)
 

@@ -50,7 +50,7 @@ class Reduced(Engine):
         if self._k >= n:
             return f"it needs fewer than n = {n} columns off the flat tail, and there are {self._k}"
         if n > MAX_N:
-            return f"it draws n normals in each trial, and n = {n:.3g} is past its limit of {MAX_N:.0e}"
+            return f"it draws n normals in a trial, and n = {n:.3g} is past its limit {MAX_N:.0e}"
         return None
 
     def seconds(self) -> float:

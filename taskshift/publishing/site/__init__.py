@@ -1,0 +1,14 @@
+"""The Sphinx extension: all that the book needs beyond plain MyST."""
+
+from typing import Any
+
+from sphinx.application import Sphinx
+
+from taskshift.publishing.site import assets, execution, verdicts
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    execution.connect(app)
+    assets.connect(app)
+    verdicts.connect(app)
+    return {"parallel_read_safe": True, "parallel_write_safe": False}

@@ -1,0 +1,44 @@
+"""Run every chapter in every build, so that no page outlives the code or the seed behind it."""
+
+import os
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+_MOST_WORKERS = 4  # a chapter may take 2 GB
+
+
+def connect(app: Sphinx) -> None:
+    app.connect("builder-inited", _prepare)
+    app.connect("env-before-read-docs", _read_everything, priority=900)
+
+
+def executed_notebook(app: Sphinx, page: str) -> Path | None:
+    """Where this build saved a page's executed notebook, if the page has code."""
+    path = _notebooks(app) / f"{page}.ipynb"
+    return path if path.exists() else None
+
+
+def _notebooks(app: Sphinx) -> Path:
+    return Path(app.outdir).parent / "jupyter_execute"
+
+
+def _prepare(app: Sphinx) -> None:
+    # A build that fails must leave no earlier verdict behind.
+    output = Path(app.outdir)
+    earlier = [*_notebooks(app).rglob("*.ipynb"), *output.glob("book/**/*.html")]
+    for path in [*earlier, output / "claims.json"]:
+        path.unlink(missing_ok=True)
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", TASKSHIFT_PROGRESS="0")
+
+
+def _read_everything(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
+    # Sphinx hands out consecutive pages, so the reference pages, which are quick, go last.
+    pages[:] = sorted(env.found_docs, key=lambda page: ("reference" in page, page))
+    app.parallel = min(os.cpu_count() or 1, _MOST_WORKERS)
+    app.connect("env-updated", _write_serially)
+
+
+def _write_serially(app: Sphinx, env: BuildEnvironment) -> None:
+    app.parallel = 1
