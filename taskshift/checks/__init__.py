@@ -8,6 +8,7 @@ from taskshift.checks.estimates import (
     ladder,
     mean,
     median,
+    per_trial,
     proportion,
     quantile,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "limit",
     "mean",
     "median",
+    "per_trial",
     "proportion",
     "quantile",
     "rate",

@@ -1,7 +1,7 @@
 """Estimates with two-sided confidence intervals."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,6 +78,13 @@ def ladder(
 ) -> dict[Any, Estimate]:
     """One estimate of a sweep's ``column`` for each value of ``by``, in increasing order."""
     return {size: estimate(rows[column]) for size, rows in table.groupby(by)}
+
+
+def per_trial(
+    table: Any, problems: Sequence[Any], function: Callable[[Any], Any]
+) -> NDArray[np.float64]:
+    """``function`` of the problem behind each row of a sweep's table."""
+    return np.array([function(problem) for problem in problems], dtype=float).take(table["problem"])
 
 
 def finite(samples: ArrayLike) -> NDArray[np.float64]:

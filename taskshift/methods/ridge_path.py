@@ -35,7 +35,7 @@ class RidgePath:
 
     def dual_weights(self, penalty: float) -> Floats:
         """w, from all the rows."""
-        return self._basis @ (self._coordinates / (self.eigenvalues + penalty))
+        return np.asarray(self._basis @ (self._coordinates / (self.eigenvalues + penalty)))
 
     def held_out_residuals(self, penalty: float) -> Floats:
         """For each row, y minus the prediction of the fit to all the other rows."""

@@ -74,7 +74,7 @@ class Problem:
     @cached_property
     def support(self) -> Indices:
         """A sparse signal's indices from 0, in the order given. Empty for a dense signal."""
-        sparse = isinstance(self.signal, SparseSignal)
-        indices = self.signal.indices(self.d) if sparse else as_indices([], self.d)
+        signal, d = self.signal, self.d
+        indices = signal.indices(d) if isinstance(signal, SparseSignal) else as_indices([], d)
         indices.flags.writeable = False
         return indices

@@ -121,9 +121,8 @@ class RademacherSignal:
         """The amplitudes at ``indices``."""
         magnitudes = np.asarray(self.magnitudes)
         signs = rng.choice([-1.0, 1.0], len(indices))
-        return (
-            signs * np.sqrt(eigenvalues) * (magnitudes[indices] if magnitudes.ndim else magnitudes)
-        )
+        sizes = magnitudes[indices] if magnitudes.ndim else magnitudes
+        return np.asarray(signs * np.sqrt(eigenvalues) * sizes)
 
     def draw_norm_outside(
         self, indices: Indices, eigenvalue: float, d: int, rng: np.random.Generator

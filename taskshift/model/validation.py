@@ -48,7 +48,7 @@ def reals(name: str, values: Any, rule: str, obeys: Callable[[Floats], Any]) -> 
             at = int(good.argmin())
             raise ValueError(f"{name} must be {broken}, got {array[at]} at position {at}")
     array.flags.writeable = False
-    return array
+    return np.asarray(array)
 
 
 def instance(name: str, value: Any, kind: Any, rule: str) -> None:

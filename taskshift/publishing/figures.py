@@ -25,6 +25,7 @@ OTHER = "#E69F00"
 LIGHT = "#56B4E9"
 GREY = "#6b6b6b"
 PAPER = "#000000"
+SERIES = (OTHER, LIGHT, GREY, "#5E3C99")  # for curves that stand for settings, not estimators
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,
@@ -76,6 +77,16 @@ def dashed(
         ax.axhline(y, **style)
     else:
         ax.plot(np.asarray(x, dtype=float), y, **style)
+
+
+def shares(ax: Axes, grid: Any, label: str) -> None:
+    """A pivot table of proportions as shaded cells: its columns across, its index up."""
+    with mpl.rc_context(_STYLE):
+        cells = ax.pcolormesh(grid.columns, grid.index, grid, cmap="Blues", vmin=0, vmax=1.6)
+        bar = ax.figure.colorbar(cells, ax=ax, label=label, aspect=30)
+        bar.ax.set_ylim(0, 1)  # the scale stops short of dark blue, so that lines show on it
+    cells.set_rasterized(True)
+    ax.set_autoscale_on(False)
 
 
 def show(*panels: Axes, caption: str, alt: str) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from taskshift.model.arrays import Floats
-from taskshift.model.covariances import Spiked
+from taskshift.model.covariances import PolynomialDecay, Spiked
 from taskshift.model.problem import Problem
 from taskshift.model.signals import SparseSignal
 from taskshift.model.validation import instance
@@ -38,7 +38,7 @@ def tail_moment(problem: Problem, power: int) -> float:
 def survival_limit(problem: Problem, b: Floats) -> Floats:
     """Lemma 7: SU_j → μ b_j/(1 + b_j), where b_j = λ_j Tr(A₋S̄⁻¹) may be infinite."""
     kept = 1 - 1 / (1 + np.asarray(b, dtype=float))
-    return attenuation(sparse_signal(problem).strength, problem.label_noise) * kept
+    return np.asarray(attenuation(sparse_signal(problem).strength, problem.label_noise) * kept)
 
 
 def survival_order(problem: Problem) -> Floats:
@@ -80,6 +80,15 @@ def spiked_b(problem: Problem) -> Floats:
     if math.isclose(spiked.q, 1 - spiked.r):
         in_spike = 1.0
     return np.where(problem.support < spiked.spike_length(problem.n), in_spike, 0.0)
+
+
+def decay_b(problem: Problem) -> Floats:
+    """Corollary 18: b_j = (1 − u) n^(1 − p(1 − u)) j^(−u), to first order."""
+    decay = problem.covariance
+    if not (isinstance(decay, PolynomialDecay) and decay.u < 1 and decay.v == 0):
+        raise ValueError(f"Corollary 18 needs PolynomialDecay with u < 1 and v = 0, got {decay}")
+    j = problem.support.astype(float) + 1
+    return np.asarray((1 - decay.u) * problem.n ** (1 - decay.p * (1 - decay.u)) * j**-decay.u)
 
 
 def consistent_strength(b: float) -> float:

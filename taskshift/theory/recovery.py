@@ -1,0 +1,94 @@
+"""Section 4.1 and Appendix F: the sizes of single coefficients, and when they give the support."""
+
+import math
+
+import numpy as np
+from scipy.integrate import quad
+from scipy.special import erf
+
+from taskshift.model.arrays import Floats
+from taskshift.model.covariances import PolynomialDecay, Spiked
+from taskshift.model.problem import Problem
+from taskshift.theory.labels import attenuation, residual_variance
+from taskshift.theory.sparse import finite_k_star, sparse_signal, tail_moment
+
+
+def label_correlations(problem: Problem) -> Floats:
+    """Lemma 15: E z_j ŷ = ±√(2β_j/π), with β_j = a_j²/ψ². It is √λ_j θ̂_j's limit if b_j → ∞."""
+    signal = sparse_signal(problem)
+    return np.asarray(signal.amplitudes) * attenuation(signal.strength, problem.label_noise)
+
+
+def top_t_conditions(problem: Problem, epsilon: float) -> tuple[float, float]:
+    """Theorem 14 (1): its two conditions, as ratios that must tend to 0."""
+    n, t, k_star = problem.n, len(problem.support), finite_k_star(problem)
+    spectrum = problem.spectrum
+    largest = spectrum.diagonal(problem.support).max()
+    # The last of the top k* stands in for the smallest one off the support, which is no smaller.
+    last, following = (spectrum.levels(k).values[0] for k in (max(k_star - 1, 0), k_star))
+    return (
+        float(largest * t**2 / (last * n ** (1 - 2 * epsilon))),
+        float(largest * t**2 * n ** (1 + 2 * epsilon) * following / spectrum.tail_sum(k_star) ** 2),
+    )
+
+
+def relative_noise(scaled_share: float) -> float:
+    """A weak coefficient's standard deviation over its mean, when nβ_j = ``scaled_share``."""
+    return math.sqrt(residual_variance() / scaled_share) / attenuation(1.0)
+
+
+def recovery_chance(scaled_share: float, competitors: int) -> float:
+    """Heuristic: the chance that this coefficient beats the spike's others, which are noise."""
+    centre = 1 / relative_noise(scaled_share)
+
+    def density(z: float) -> float:
+        return float(erf(abs(centre + z) / math.sqrt(2)) ** competitors * math.exp(-z * z / 2))
+
+    return float(quad(density, -9, 9)[0]) / math.sqrt(2 * math.pi)
+
+
+def head_noise_bound(problem: Problem, epsilon: float) -> float:
+    """Lemma 26: √λ_j |θ̂_j| ≲ t/n^(1/2 − ε) off the support, in the top k*."""
+    return len(problem.support) / math.pow(problem.n, 0.5 - epsilon)
+
+
+def tail_noise_bound(problem: Problem, epsilon: float) -> float:
+    """Lemma 26: |θ̂_j|/√λ_j ≲ t n^(1/2 + ε) over the tail's trace, off the support past k*."""
+    return len(problem.support) * math.pow(problem.n, 0.5 + epsilon) / tail_moment(problem, 1)
+
+
+def spike_scale(spiked: Spiked, n: int) -> float:
+    """Corollaries 27 and 30: the order of a support coefficient in the spike."""
+    p, q, r = spiked.p, spiked.q, spiked.r
+    return math.pow(n, (-p + q + r) / 2 if q < 1 - r else (2 - p - q - r) / 2)
+
+
+def tail_scale(spiked: Spiked, n: int) -> float:
+    """Corollary 30: the order of a support coefficient outside the spike."""
+    return math.pow(n, 1 - spiked.p)
+
+
+def decay_threshold(decay: PolynomialDecay, n: int) -> float:
+    """Corollary 31: T = n d^(u/2 − 1)."""
+    return n * math.pow(decay.at(n).d, decay.u / 2 - 1)
+
+
+def sufficient_p_outside_spike(q: float, r: float) -> tuple[float, float]:
+    """Corollary 30: the range of p in which the paper proves that the support stands out."""
+    distance = abs(q + r - 1)
+    return max(1, 0.5 + distance), 1.5 + distance
+
+
+def sharp_p_outside_spike(q: float, r: float) -> float:
+    """Conjecture: top-t finds a support outside the spike exactly when p is below this."""
+    return 2 + abs(q + r - 1)
+
+
+def sufficient_u(p: float) -> float:
+    """Corollary 31: p(1 − u) > max(1, p − 1/2) for u below this."""
+    return min(1 - 1 / p, 1 / (2 * p))
+
+
+def sharp_u(p: float) -> float:
+    """Conjecture: top-t finds the last coordinate exactly when u is below this, for u < 1."""
+    return 1.0 if p < 2 else 1 / p
