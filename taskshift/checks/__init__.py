@@ -12,11 +12,12 @@ from taskshift.checks.estimates import (
     proportion,
     quantile,
 )
-from taskshift.checks.kinds import counterexample, exact_value, identity, limit, rate
+from taskshift.checks.kinds import NOISE, counterexample, exact_value, identity, limit, rate
 from taskshift.checks.results import Check, CheckFailed, HypothesisBroken, require
 
 __all__ = [
     "ERROR_RATE",
+    "NOISE",
     "Check",
     "CheckFailed",
     "Estimate",

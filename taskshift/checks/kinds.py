@@ -16,6 +16,8 @@ from taskshift.checks.results import Check, require
 
 ROUNDING = 1e-9
 SLOPE_MARGIN = 0.15
+# The usual reason for a limit's tolerance.
+NOISE = "the finite-n gap is negligible at the top, so this is room for sampling noise"
 
 
 def identity(
@@ -99,7 +101,8 @@ def limit(
     }
     detail = (
         f"The gap is at least {first_gap:.2g} on the bottom rung ({min(rungs):,.10g}) and at most "
-        f"{gap:.2g} on the top one ({max(rungs):,.10g}). Tolerance {band:.2g}: {reason}."
+        f"{gap:.2g} on the top one ({max(rungs):,.10g}), where the interval's half-width is "
+        f"{(top.high - top.low) / 2:.2g}. Tolerance {band:.2g}: {reason}."
     )
     return Check(name, "limit", top, float(expected), *_named(rival), str(at), detail, margins)
 
