@@ -68,6 +68,11 @@ def risk_limit(problem: Problem, b: Floats) -> float:
     return float(risk_from_survival(problem, survival_limit(problem, b), 0.0))
 
 
+def bias_limit(problem: Problem, b: Floats) -> float:
+    """The same limit for regression labels, where μ is 1: Σ a_j²/(1 + b_j)²."""
+    return float(np.square(sparse_signal(problem).amplitudes) @ (1 + np.asarray(b)) ** -2.0)
+
+
 def spiked_b(problem: Problem) -> Floats:
     """Corollary 9: b_j is ∞ in the spike if q < 1 − r, and otherwise 0.
 
