@@ -1,0 +1,43 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+SITE = Path(__file__).parents[2] / "_build" / "html"
+
+
+@pytest.fixture(scope="session")
+def site():
+    if not (SITE / "claims.json").exists():
+        pytest.fail("there is no finished site; run: make book")
+    return SITE
+
+
+@pytest.fixture(scope="session")
+def browser():
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    if not (program := next(found, None)):
+        pytest.fail("these tests need Chromium or Chrome on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Open a page offline. The test fails on a script error, or a failed or outside request."""
+    context, faults = browser.new_context(offline=True), []
+    context.on("weberror", lambda event: faults.append(str(event.error)))
+    context.on("requestfailed", lambda request: faults.append(request.url))
+    context.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+
+    def open_page(name, width=1280):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 850})
+        page.goto(f"{site.as_uri()}/{name}")
+        return page
+
+    yield open_page
+    found = list(faults)
+    context.close()
+    assert not found
