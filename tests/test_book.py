@@ -6,6 +6,7 @@ import jupytext
 import pytest
 import yaml
 
+from tools import mutants
 from tools.chapters import ROOT, chapters
 
 CHAPTERS = chapters()
@@ -68,3 +69,10 @@ def test_the_api_page_lists_the_whole_public_surface():
     page = (ROOT / "book" / "reference" / "api.md").read_text(encoding="utf-8")
     listed = re.findall(r"auto(?:class|function):: (\w+)", page)
     assert sorted(listed) == sorted(taskshift.__all__ + taskshift.estimators.__all__)
+
+
+@pytest.mark.parametrize("name", mutants.load())
+def test_a_mutant_still_fits_the_source(name):
+    mutant = mutants.load()[name]
+    assert compile(mutant.applied(), mutant.file, "exec")
+    assert mutant.suspect in {path.stem for path in [*CHAPTERS, *ROOT.glob("tests/*.py")]}

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn.linear_model import Ridge
 
 import taskshift as ts
 from taskshift.methods.refitting import least_squares, rescale
 from taskshift.methods.ridge_path import RidgePath
-from taskshift.methods.support import above_threshold, significant, top_t
+from taskshift.methods.support import above_threshold, significant, top_t, z_scores
 
 
 def test_top_t_ranks_by_absolute_value():
@@ -56,3 +57,15 @@ def test_held_out_residuals_equal_refitting_without_the_row(shape):
     residuals = [y[i] - fit.predict(X[[i]])[0] for i, fit in enumerate(fits)]
     assert path.held_out_residuals(0.7) == pytest.approx(residuals)
     assert path.held_out_dual_weights(0.7, np.array([3]))[0] @ X == pytest.approx(fits[3].coef_)
+
+
+def test_scores_are_standard_normal_off_the_support_whatever_the_eigenvalue():
+    problem = ts.Problem(ts.Spectrum([1e4, 1], [40, 5000]), ts.SparseSignal([0], [1]), n=400)
+    kappa = problem.spectrum.kappa(problem.n)
+
+    def scores(fit):
+        each = z_scores(fit.classification, fit.eigenvalues, kappa, fit.dual_norm)
+        return [each[fit.indices == j][0] for j in (1, 100)]
+
+    for column in ts.simulate(problem, 1000, rng=0, measures={"T": scores}).T.T:
+        assert stats.kstest(column, "norm").pvalue > 1e-6
