@@ -25,7 +25,7 @@ test-site: $(READY)
 	$(BIN)/pytest $(PARALLEL) tests/site
 
 lab: $(READY)
-	$(BIN)/jupyter lab book/index.ipynb --ServerApp.root_dir=.
+	$(BIN)/jupyter lab book/index.ipynb --ServerApp.root_dir=. --KernelManager.transport_encryption=auto
 
 pairs mutants seeds: $(READY)
 	$(BIN)/python -m tools.$@

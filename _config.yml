@@ -10,6 +10,9 @@ execute:
   timeout: 300
   stderr_output: error
 
+html:
+  use_multitoc_numbering: false  # its extension would stop chapters from running side by side
+
 bibtex_bibfiles: [book/references.bib]
 
 sphinx:

@@ -23,6 +23,7 @@ def execute(chapter: Path, environment: Mapping[str, str]) -> Any:
     client = NotebookClient(
         jupytext.read(chapter),
         timeout=300,
-        extra_arguments=["--log-level=ERROR", "--colors=nocolor", "--InteractiveShell.xmode=Plain"],
+        extra_arguments=["--colors=nocolor", "--InteractiveShell.xmode=Plain"],
     )
-    return client.execute(cwd=chapter.parent, env={**os.environ, **quiet, **environment})
+    variables = {**os.environ, **quiet, **environment}
+    return client.execute(cwd=chapter.parent, env=variables, transport_encryption="auto")

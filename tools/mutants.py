@@ -1,4 +1,4 @@
-"""Plant the mistakes of mutants.toml in a scratch copy, one at a time, and see what catches each."""
+"""Plant the mistakes of mutants.toml in a scratch copy, one at a time. What catches each?"""
 
 import argparse
 import os

@@ -84,7 +84,8 @@ def per_trial(
     table: Any, problems: Sequence[Any], function: Callable[[Any], Any]
 ) -> NDArray[np.float64]:
     """``function`` of the problem behind each row of a sweep's table."""
-    return np.array([function(problem) for problem in problems], dtype=float).take(table["problem"])
+    values = np.array([function(problem) for problem in problems], dtype=float)
+    return np.asarray(values.take(table["problem"]))
 
 
 def finite(samples: ArrayLike) -> NDArray[np.float64]:

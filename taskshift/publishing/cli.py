@@ -63,8 +63,7 @@ def write_book(folder: Path) -> list[Path]:
 def build(folder: Path) -> int:
     """Build the site, with warnings as errors. Returns the exit status."""
     # Chapters ask for the kernel "python3", which must be this environment's.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    environment = {**os.environ, "PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+    environment = {**os.environ, "JUPYTER_PREFER_ENV_PATH": "1"}
     program = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
     command = [*program, "build", "--warningiserror", "--keep-going", str(folder.resolve())]
     return subprocess.run(command, env=environment, check=False).returncode

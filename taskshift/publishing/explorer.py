@@ -28,7 +28,8 @@ def show_explorer(
     rounded = json.loads(json.dumps(data), parse_float=lambda text: float(f"{float(text):.6g}"))
     controls = "".join(
         f'<label><span>{escape(name)}</span><input type="range" name="{escape(name)}" min="0" '
-        f'max="{len(values) - 1}" value="{list(values).index(start[name])}"><output></output></label>'
+        f'max="{len(values) - 1}" value="{list(values).index(start[name])}">'
+        "<output></output></label>"
         for name, values in sliders.items()
     )
     payload = escape(json.dumps(rounded, separators=(",", ":"), allow_nan=False), quote=False)

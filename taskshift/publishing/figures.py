@@ -60,7 +60,9 @@ def points(
     value, low, high = np.array(list(rungs.values())).T
     errors = np.abs([value - low, high - value])
     x = np.array(list(rungs), dtype=float)
-    ax.errorbar(x, value, errors, fmt=marker, color=color, label=label, ms=4, lw=1, zorder=3)
+    # Series may share an estimator's colour, so every marker but the first is hollow.
+    style: dict[str, Any] = {"ms": 4} if marker == "o" else {"ms": 5.5, "mfc": "white"}
+    ax.errorbar(x, value, errors, fmt=marker, color=color, label=label, lw=1, zorder=3, **style)
 
 
 def line(ax: Axes, x: ArrayLike, y: ArrayLike, color: str, label: str = "") -> None:
@@ -86,7 +88,7 @@ def shares(ax: Axes, grid: Any, label: str) -> None:
         bar = ax.figure.colorbar(cells, ax=ax, label=label, aspect=30)
         bar.ax.set_ylim(0, 1)  # the scale stops short of dark blue, so that lines show on it
     cells.set_rasterized(True)
-    ax.set_autoscale_on(False)
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # so that boundaries drawn on top are clipped
 
 
 def show(*panels: Axes, caption: str, alt: str) -> None:
@@ -116,5 +118,5 @@ def _image(ax: Axes, alt: str, position: int, count: int) -> str:
     source = "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
     if position:
         alt = f"Panel {position + 1} of {count}: {ax.get_title() or ax.get_ylabel()}"
-    width = round(figure.get_figwidth() * (115 if count == 1 else 94))
+    width = round(figure.get_figwidth() * (105 if count == 1 else 92))
     return f'<img src="{source}" alt="{escape(alt)}" style="width:{width}px;max-width:100%">'

@@ -97,7 +97,7 @@ class Fit:
     def survival(self) -> Floats:
         """Definition 6: θ̂_j/θ*_j on a sparse signal's support."""
         support = self._sparse_support("survival")
-        return self._whitened[1, support] / self._whitened[0, support]
+        return np.asarray(self._whitened[1][support] / self._whitened[0][support])
 
     @property
     def contamination(self) -> float:

@@ -16,7 +16,8 @@ from taskshift.theory.sparse import finite_k_star, sparse_signal, tail_moment
 def label_correlations(problem: Problem) -> Floats:
     """Lemma 15: E z_j ŷ = ±√(2β_j/π), with β_j = a_j²/ψ². It is √λ_j θ̂_j's limit if b_j → ∞."""
     signal = sparse_signal(problem)
-    return np.asarray(signal.amplitudes) * attenuation(signal.strength, problem.label_noise)
+    slope = attenuation(signal.strength, problem.label_noise)
+    return np.asarray(slope * np.array(signal.amplitudes))
 
 
 def top_t_conditions(problem: Problem, epsilon: float) -> tuple[float, float]:

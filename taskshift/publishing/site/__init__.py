@@ -4,11 +4,12 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from taskshift.publishing.site import assets, execution, verdicts
+from taskshift.publishing.site import assets, execution, folds, verdicts
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     execution.connect(app)
     assets.connect(app)
+    folds.connect(app)
     verdicts.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": False}

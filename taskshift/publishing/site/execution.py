@@ -1,8 +1,11 @@
 """Run every chapter in every build, so that no page outlives the code or the seed behind it."""
 
 import os
+from functools import partialmethod
 from pathlib import Path
+from typing import Any
 
+from jupyter_client.manager import AsyncKernelManager
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
@@ -31,6 +34,9 @@ def _prepare(app: Sphinx) -> None:
     for path in [*earlier, output / "claims.json"]:
         path.unlink(missing_ok=True)
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", TASKSHIFT_PROGRESS="0")
+    # Kernels warn unless their channels are encrypted, and MyST-NB has no setting for it.
+    manager: Any = AsyncKernelManager
+    manager.__init__ = partialmethod(manager.__init__, transport_encryption="auto")
 
 
 def _read_everything(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:

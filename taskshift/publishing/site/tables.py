@@ -56,6 +56,8 @@ def consequences(claims: Sequence[Claim], root: str) -> str:
         weak = [c for c in claims if c["id"] in below[claim["id"]] and is_erratum(c["verdict"])]
         if weak:
             outcome = _SURVIVES.get(claim["verdict"], "")
+            if outcome == "no" and any(part["verdict"] == "holds" for part in claim["parts"]):
+                outcome = "in part"
             rows.append(row([_links([claim], root), _links(weak, root), outcome]))
     return table(["Statement", "Rests on", "Does it survive?"], rows)
 
