@@ -50,7 +50,7 @@ def p_values(problem, engine, trials):
         ("lazy", SPIKE, SPARSE, 0.2),
         ("lazy", DECAY, SPARSE, 0),
         ("lazy", DECAY, ts.RademacherSignal(), 0),
-        ("lazy", ts.Spectrum([1], [20]), ts.GaussianSignal(), 0),
+        ("lazy", ts.Spectrum([1.5, 1], [5, 15]), ts.GaussianSignal(), 0),
     ],
     ids=str,
 )

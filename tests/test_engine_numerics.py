@@ -83,6 +83,12 @@ def test_the_lazy_solver_meets_its_tolerance_on_one_matrix(monkeypatch):
         assert getattr(rough, quantity) == pytest.approx(getattr(exact, quantity), rel=1e-3)
 
 
+def test_lazy_solves_both_label_vectors_against_one_matrix():
+    """For isotropic data the risk is then the bias plus the shift, to the solver's tolerance."""
+    trials = ts.simulate(ts.Problem(ts.Isotropic(1.5), SIGNAL, 16), 200, rng=0, engine="lazy")
+    assert trials.risk == pytest.approx(trials.bias + trials.task_shift_error, rel=1e-3)
+
+
 def test_a_solver_that_does_not_converge_says_so(monkeypatch):
     monkeypatch.setattr(lazy, "MAX_ITERATIONS", 1)
     with pytest.raises(np.linalg.LinAlgError, match="did not converge"):

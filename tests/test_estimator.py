@@ -28,7 +28,7 @@ def predictions(X=X, y=Y, labels=HIGH, method="auto"):
     return TaskShiftRegressor(method).fit(X, y, labels).predict(X)
 
 
-# None is expected to fail. These checks put NaN in y only together with infinity, or everywhere.
+# None is expected to fail: the check on NaN in y makes all of y NaN, which is refused.
 @parametrize_with_checks([TaskShiftRegressor(), TaskShiftRegressor("ridge")])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

@@ -122,11 +122,24 @@ def test_the_cache_never_serves_other_code(tmp_path, computed, monkeypatch):
     assert len(computed) == 8
 
 
-def test_the_progress_bar_appears_only_when_watched_or_asked_for(capsys):
-    run()
-    assert not capsys.readouterr().err
-    run(progress=True)
-    assert "trial" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("terminal", "setting", "progress", "shown"),
+    [
+        (False, "", None, False),
+        (True, "", None, True),
+        (True, "0", None, False),
+        (False, "0", True, True),
+    ],
+)
+def test_the_progress_bar_appears_only_when_watched_or_asked_for(
+    monkeypatch, terminal, setting, progress, shown
+):
+    import ipykernel  # noqa: F401  (having imported it is not the same as running in it)
+
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setenv("TASKSHIFT_PROGRESS", setting)
+    with sweeps._progress_bar(10, progress) as bar:
+        assert bar.disable is not shown
 
 
 def test_bad_sweeps_are_refused(tmp_path):

@@ -155,7 +155,8 @@ def _progress_bar(total: int, progress: bool | None) -> Any:
 
     delay = 0 if progress else 1
     if progress is None:
-        watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        watched = sys.stderr.isatty() or hasattr(shell, "kernel")
         progress = watched and os.environ.get("TASKSHIFT_PROGRESS") != "0"
     return tqdm(total=total, unit="trial", disable=not progress, delay=delay, leave=False)
 
