@@ -9,9 +9,9 @@ from taskshift.model.validation import real, whole
 
 def top_t(coefficients: Floats, t: int) -> Indices:
     """Algorithm 1 with known t: the ``t`` largest coefficients in absolute value."""
-    if not 1 <= whole("t", t) <= len(coefficients):
+    if not 1 <= (t := whole("t", t)) <= len(coefficients):
         raise ValueError(f"t must be from 1 to the {len(coefficients)} coefficients, got {t}")
-    return np.sort(np.abs(coefficients).argpartition(-int(t))[-int(t) :])
+    return np.sort(np.abs(coefficients).argpartition(-t)[-t:])
 
 
 def above_threshold(coefficients: Floats, eigenvalues: Floats, constant: float = 1.0) -> Indices:

@@ -28,7 +28,12 @@ class _Side:
         """Add the part of ``x`` outside the directions, and return its coordinates in them."""
         known, length = self.directions, np.sqrt(x @ x)
         coordinates = known @ x
-        new = x - coordinates @ known
+        if self.count == len(self._directions):
+            self._directions, self._images = _doubled(self._directions), _doubled(self._images)
+        # In place: at this length a temporary costs as much as the arithmetic.
+        new = self._directions[self.count]
+        np.matmul(-coordinates, known, out=new)
+        new += x
         remainder = np.sqrt(new @ new)
         if remainder < 0.1 * length:  # cancellation has cost a digit, so orthogonalise again
             correction = known @ new
@@ -37,9 +42,7 @@ class _Side:
             remainder = np.sqrt(new @ new)
         if remainder <= 1e-12 * length:
             return coordinates
-        if self.count == len(self._directions):
-            self._directions, self._images = _doubled(self._directions), _doubled(self._images)
-        np.divide(new, remainder, out=self._directions[self.count])
+        new /= remainder
         self.count += 1
         return np.append(coordinates, remainder)
 

@@ -62,7 +62,7 @@ class Reduced(Engine):
 
     def fit(self, rng: np.random.Generator, spare_rng: np.random.Generator) -> Fit:
         problem, k, level = self.problem, self._k, self._level
-        amplitudes = self._amplitudes(rng)
+        amplitudes = self._fixed_amplitudes if self._sparse else self._dense_amplitudes(rng)
         freedom = float(self._tail_size - problem.n)
 
         # On the span, W⁻¹ = (LLᵀ)⁻¹. Dividing by L leaves a ridge regression with penalty ℓ.
@@ -122,12 +122,16 @@ class Reduced(Engine):
         blas.dger(-1 / abs(mirror[0]), Z @ mirror, mirror, a=Z, overwrite_a=True)
         return L, data
 
-    def _amplitudes(self, rng: np.random.Generator) -> Floats:
-        signal, explicit, d = self.problem.signal, self._explicit, self.problem.d
-        amplitudes = signal.draw(explicit, self._column_eigenvalues[: len(explicit)], d, rng)
-        if isinstance(signal, SparseSignal):
-            return amplitudes
+    def _dense_amplitudes(self, rng: np.random.Generator) -> Floats:
+        signal: Any = self.problem.signal
+        explicit, d = self._explicit, self.problem.d
+        amplitudes = signal.draw(explicit, self._column_eigenvalues[:-1], d, rng)
         return np.append(amplitudes, signal.draw_norm_outside(explicit, self._level, d, rng))
+
+    @cached_property
+    def _fixed_amplitudes(self) -> Floats:
+        signal: Any = self.problem.signal
+        return _shared(signal.draw(self._explicit, self._column_eigenvalues, self.problem.d, None))
 
     @cached_property
     def _explicit(self) -> Indices:
@@ -162,7 +166,7 @@ class Reduced(Engine):
 
 def _label_statistics(n: int, label_noise: float, rng: np.random.Generator) -> tuple[float, float]:
     """‖g‖² and ŷᵀg, for n standard normals g and their noisy signs ŷ."""
-    flipped = int(rng.binomial(n, label_noise))
+    flipped = int(rng.binomial(n, label_noise)) if label_noise else 0
     squares = agreement = 0.0
     for sign, count in ((-1, flipped), (1, n - flipped)):
         for start in range(0, count, _CHUNK):
