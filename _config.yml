@@ -10,9 +10,6 @@ execute:
   timeout: 300
   stderr_output: error
 
-html:
-  use_multitoc_numbering: false  # its extension would stop chapters from running side by side
-
 bibtex_bibfiles: [book/references.bib]
 
 sphinx:
@@ -33,6 +30,7 @@ sphinx:
     napoleon_use_rtype: false
     html_show_copyright: false
     html_use_index: false
+    html_show_search_summary: false  # summaries are fetched, which fails on a site opened from disk
     html_theme_options:
       navbar_persistent: []  # otherwise there are two search bars, and the phone menu is dead
       use_fullscreen_button: false

@@ -42,6 +42,8 @@ def _prepare(app: Sphinx) -> None:
 def _read_everything(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
     # Sphinx hands out consecutive pages, so the reference pages, which are quick, go last.
     pages[:] = sorted(env.found_docs, key=lambda page: ("reference" in page, page))
+    # It only numbers sections once all pages are read, but does not declare that it is safe.
+    app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
     app.parallel = min(os.cpu_count() or 1, _MOST_WORKERS)
     app.connect("env-updated", _write_serially)
 
