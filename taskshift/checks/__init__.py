@@ -11,13 +11,23 @@ from taskshift.checks.estimates import (
     per_trial,
     proportion,
     quantile,
+    upper_quartile,
 )
-from taskshift.checks.kinds import NOISE, counterexample, exact_value, identity, limit, rate
+from taskshift.checks.kinds import (
+    NOISE,
+    UNANIMOUS,
+    counterexample,
+    exact_value,
+    identity,
+    limit,
+    rate,
+)
 from taskshift.checks.results import Check, CheckFailed, HypothesisBroken, require
 
 __all__ = [
     "ERROR_RATE",
     "NOISE",
+    "UNANIMOUS",
     "Check",
     "CheckFailed",
     "Estimate",
@@ -36,4 +46,5 @@ __all__ = [
     "quantile",
     "rate",
     "require",
+    "upper_quartile",
 ]

@@ -49,6 +49,11 @@ def median(samples: ArrayLike) -> Estimate:
     return quantile(samples, 0.5)
 
 
+def upper_quartile(samples: ArrayLike) -> Estimate:
+    """For a limit whose mean is right at every n, so that only the scatter converges."""
+    return quantile(samples, 0.75)
+
+
 def proportion(outcomes: ArrayLike) -> Estimate:
     """Clopper and Pearson's interval."""
     values = finite(outcomes)

@@ -16,8 +16,9 @@ from taskshift.checks.results import Check, require
 
 ROUNDING = 1e-9
 SLOPE_MARGIN = 0.15
-# The usual reason for a limit's tolerance.
+# The usual reasons for a limit's tolerance.
 NOISE = "the finite-n gap is negligible at the top, so this is room for sampling noise"
+UNANIMOUS = "even unanimous trials leave an interval about half this wide"
 
 
 def identity(
@@ -66,7 +67,7 @@ def exact_value(
         "the interval contains the expected value": _room(*_distance_and_reach(measured, expected)),
         "the interval excludes the rival": _room(*_distance_and_reach(measured, rival[1])[::-1]),
     }
-    detail = "The interval contains the expected value and excludes the rival."
+    detail = "The interval must contain the expected value and exclude the rival."
     return Check(
         name, "exact value", measured, float(expected), *_named(rival), str(at), detail, margins
     )

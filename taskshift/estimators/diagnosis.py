@@ -94,7 +94,8 @@ class Diagnosis:
 
     def _repr_html_(self) -> str:
         conclusions = "".join(f"<p>{escape(line)}</p>" for line in self._conclusions())
-        return f"<div>{self.table.to_html(float_format='{:.3g}'.format)}{conclusions}</div>"
+        table = self.table.to_html(float_format="{:.3g}".format, border=0)
+        return f"<div>{table}{conclusions}</div>"
 
     def _conclusions(self) -> list[str]:
         return [

@@ -10,7 +10,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 from taskshift.checks.estimates import Estimate
@@ -47,7 +47,6 @@ def panel(xlabel: str, ylabel: str, title: str = "", *, log: str = "", wide: boo
         ax = figure.add_subplot(xlabel=xlabel, ylabel=ylabel, title=title)
         if "x" in log:
             ax.set_xscale("log")
-            ax.xaxis.set_minor_formatter(NullFormatter())
         if "y" in log:
             ax.set_yscale("log")
     return ax
@@ -108,6 +107,7 @@ def _image(ax: Axes, alt: str, position: int, count: int) -> str:
     figure: Any = ax.figure
     stream = io.BytesIO()
     with mpl.rc_context(_STYLE):
+        _label_short_log_axes(ax)
         handles, labels = ax.get_legend_handles_labels()
         if handles and ax.get_legend() is None and not figure.legends:
             # Below the axes, where it cannot cover data whatever the seed.
@@ -120,3 +120,13 @@ def _image(ax: Axes, alt: str, position: int, count: int) -> str:
         alt = f"Panel {position + 1} of {count}: {ax.get_title() or ax.get_ylabel()}"
     width = round(figure.get_figwidth() * (105 if count == 1 else 92))
     return f'<img src="{source}" alt="{escape(alt)}" style="width:{width}px;max-width:100%">'
+
+
+def _label_short_log_axes(ax: Axes) -> None:
+    """Within two decades, powers of ten alone would leave one label or none."""
+    for axis, (low, high) in ((ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())):
+        if axis.get_scale() == "log":
+            axis.set_minor_formatter(NullFormatter())
+            if high < 100 * low:
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+                axis.set_major_formatter("{x:g}")

@@ -95,13 +95,13 @@ class Fit:
 
     @property
     def survival(self) -> Floats:
-        """Definition 6: θ̂_j/θ*_j on a sparse signal's support."""
+        """θ̂_j/θ*_j on a sparse signal's support (Definition 6)."""
         support = self._sparse_support("survival")
         return np.asarray(self._whitened[1][support] / self._whitened[0][support])
 
     @property
     def contamination(self) -> float:
-        """Definition 6: the square root of Σ λ_j θ̂_j² off a sparse signal's support."""
+        """The square root of Σ λ_j θ̂_j² off a sparse signal's support (Definition 6)."""
         off_support = self._whitened[1].copy()
         off_support[self._sparse_support("contamination")] = 0
         return math.sqrt(_square(off_support))
