@@ -19,6 +19,7 @@ MEASURES = {
 }
 SPARSE_MEASURES = {
     "largest_off": lambda fit: abs(np.delete(fit.classification, fit.support)).max(),
+    "peak": lambda fit: abs(np.delete(fit.classification, fit.support)).max() / fit.contamination,
     "its_index": lambda fit: fit.indices[abs(fit.classification).argmax()],
     "its_regression": lambda fit: fit.regression[abs(fit.classification).argmax()],
     "few_shot": lambda fit: ts.few_shot_risk(fit, 6),
@@ -65,9 +66,10 @@ def test_those_sizes_expose_a_degree_of_freedom_too_many(monkeypatch):
     assert min(p_values(ts.Problem(SPIKE, SPARSE, 5), "reduced", 5000).values()) < ERROR_RATE
 
 
-def test_the_huge_tail_branch_has_the_dense_law(monkeypatch):
+@pytest.mark.parametrize("spike", [30, 1])
+def test_the_huge_tail_branch_has_the_dense_law(monkeypatch, spike):
     monkeypatch.setattr(flat_tail, "WHOLE_TAIL_LIMIT", 0)
-    problem = ts.Problem(ts.Spectrum([30, 1], [2, 300]), SPARSE, 8)
+    problem = ts.Problem(ts.Spectrum([spike, 1], [2, 300]), SPARSE, 8)
     assert len(ts.draw(problem, rng=0, engine="reduced").indices) < 30
     found = p_values(problem, "reduced", 5000)
     assert min(found.values()) > ERROR_RATE, found

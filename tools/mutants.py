@@ -61,8 +61,9 @@ def main() -> int:
 
 
 def _detectors(chapters_only: bool = False) -> Sequence[Path]:
-    # Not the tests of the book's files: one of those notices any edit that a mutant makes.
-    tests = [path for path in ROOT.glob("tests/test_*.py") if path.stem != "test_book"]
+    # The tests of the book's files would fail on any scratch copy, which has no book.
+    about_files = ("test_book", "test_publishing")
+    tests = [path for path in ROOT.glob("tests/test_*.py") if path.stem not in about_files]
     return chapters() + ([] if chapters_only else sorted(tests))
 
 
@@ -82,7 +83,7 @@ def _failure(detector: Path, source: Path) -> str | None:
     if detector.suffix == ".py":
         command = [sys.executable, "-P", "-m", "pytest", "-xq", "-pno:cacheprovider", str(detector)]
         run = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-        failed = re.search(r"^FAILED (\S+)", run.stdout, re.MULTILINE)
+        failed = re.search(r"^FAILED ([^[\s]+)", run.stdout, re.MULTILINE)
         if run.returncode and not failed:
             raise RuntimeError(f"pytest could not run {detector}:\n{run.stdout}{run.stderr}")
         return failed[1] if failed else None
