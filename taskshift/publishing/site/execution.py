@@ -9,8 +9,6 @@ from jupyter_client.manager import AsyncKernelManager
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-_MOST_WORKERS = 4  # a chapter may take 2 GB
-
 
 def connect(app: Sphinx) -> None:
     app.connect("builder-inited", _prepare)
@@ -40,13 +38,4 @@ def _prepare(app: Sphinx) -> None:
 
 
 def _read_everything(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
-    # Sphinx hands out consecutive pages, so the reference pages, which are quick, go last.
-    pages[:] = sorted(env.found_docs, key=lambda page: ("reference" in page, page))
-    # It only numbers sections once all pages are read, but does not declare that it is safe.
-    app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
-    app.parallel = min(os.cpu_count() or 1, _MOST_WORKERS)
-    app.connect("env-updated", _write_serially)
-
-
-def _write_serially(app: Sphinx, env: BuildEnvironment) -> None:
-    app.parallel = 1
+    pages[:] = sorted(env.found_docs)
