@@ -3,6 +3,7 @@ from importlib.metadata import version
 
 import pytest
 
+from taskshift import checks
 from taskshift.publishing import cli, reports
 from taskshift.publishing.claims import assemble
 from taskshift.publishing.seed import chapter_rng
@@ -42,6 +43,15 @@ def test_text_written_into_a_page_stays_text(monkeypatch):
     monkeypatch.setattr(reports, "emit", lambda html, text: pages.append(html))
     reports.show_table([{"Name": "<b>One</b>"}])
     assert ["&lt;b&gt;One" in page and "<b>" not in page for page in pages] == [True] * 3
+
+
+def test_a_bound_is_shown_and_recorded_as_a_bound(monkeypatch):
+    outputs = []
+    monkeypatch.setattr(reports, "emit", lambda html, text, record: outputs.append((html, record)))
+    reports.verify(checks.identity("small", 1, 3, relation="≤", rival=("zero", 0), at=""))
+    ((html, record),) = outputs
+    assert "≤\u00a03<" in html
+    assert record["checks"][0]["relation"] == "≤"
 
 
 def test_the_seed_reaches_every_chapter(monkeypatch):

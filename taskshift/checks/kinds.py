@@ -54,9 +54,8 @@ def identity(
         "the sides agree to rounding": _room(worst, ROUNDING),
         "the rival is rejected": _room(1000 * ROUNDING, float(of_rival.max())),
     }
-    return Check(
-        name, "identity", known(shown[0]), shown[1], rival[0], shown[2], str(at), detail, margins
-    )
+    numbers = known(shown[0]), shown[1], rival[0], shown[2]
+    return Check(name, "identity", *numbers, str(at), detail, margins, relation=relation)
 
 
 def exact_value(
@@ -143,7 +142,11 @@ def rate(
         f"The bound is {tightness}; the ratio at the largest size is "
         f"{math.exp(ratios[x == x.max()].mean()):.2g}."
     )
-    return Check(name, "rate", found, 0.0, rival[0], of_rival.value, str(at), detail, margins, True)
+    numbers = found, 0.0, rival[0], of_rival.value
+    relation = {"upper": "≤", "lower": "≥", "both": "="}[side]
+    return Check(
+        name, "rate", *numbers, str(at), detail, margins, of_slopes=True, relation=relation
+    )
 
 
 def counterexample(evidence: Check, *, hypotheses: Mapping[str, Any]) -> Check:

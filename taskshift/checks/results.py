@@ -29,6 +29,7 @@ class Check:
     detail: str
     margins: Mapping[str, float]
     of_slopes: bool = False
+    relation: str = "="
 
     @property
     def unmet(self) -> list[str]:
@@ -58,6 +59,7 @@ class Check:
             "kind": self.kind,
             "measured": self.measured.value,
             "interval": [self.measured.low, self.measured.high],
+            "relation": self.relation,
             "expected": self.expected,
             "rival": self.rival,
             "rival_name": self.rival_name,

@@ -50,10 +50,11 @@ def _check_rows(check: Check) -> str:
     digits = _digits(check.measured)
     notes = {"counterexample": check.kind == "counterexample", "log-log slopes": check.of_slopes}
     note = "; ".join(text for text, applies in notes.items() if applies)
+    side = "" if check.relation == "=" else f"{check.relation}\u00a0"
     cells = [
         f"✓ {escape(check.name)}" + (f"<br><small>{note}</small>" if note else ""),
         _text(check.measured),
-        _number(check.expected, digits),
+        side + _number(check.expected, digits),
         f"{_number(check.rival, digits)}<br><small>{escape(check.rival_name)}</small>",
     ]
     details = (

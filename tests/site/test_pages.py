@@ -21,6 +21,8 @@ def test_a_page_is_typeset_fits_a_phone_and_has_no_broken_link(visit, name):
     prose = " ".join(page.locator("article :is(p, td, li)").all_inner_texts())
     assert "$" not in prose
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    for table in page.locator(".ts-checks:visible").all():
+        assert table.evaluate("table => table.scrollWidth <= table.clientWidth"), table.inner_text()
 
     links = page.evaluate(
         "[...document.querySelectorAll('a[href]')]"
