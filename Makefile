@@ -24,8 +24,10 @@ lint: $(READY)
 test-site: $(READY)
 	$(BIN)/pytest $(PARALLEL) tests/site
 
+# In a container the only user is often root. The server stays on loopback, behind its token.
 lab: $(READY)
-	$(BIN)/jupyter lab book/index.ipynb --ServerApp.root_dir=. --KernelManager.transport_encryption=auto
+	$(BIN)/jupyter lab book/index.ipynb --ServerApp.root_dir=. --allow-root \
+		--KernelManager.transport_encryption=auto
 
 pairs mutants seeds: $(READY)
 	$(BIN)/python -m tools.$@
