@@ -25,6 +25,11 @@ def test_a_pair_has_not_drifted(chapter):
     assert cells(chapter.with_suffix(".ipynb")) == cells(chapter), "run: make pairs"
 
 
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+def test_a_chapter_has_no_role_that_jupyterlab_cannot_resolve(chapter):
+    assert not re.findall(r"\{[\w:]+\}`.*?`", chapter.read_text(encoding="utf-8"))
+
+
 def test_every_chapter_has_its_twin_and_every_notebook_its_source():
     notebooks = {p for p in ROOT.glob("book/**/*.ipynb") if ".ipynb_checkpoints" not in p.parts}
     assert notebooks == {chapter.with_suffix(".ipynb") for chapter in CHAPTERS}
