@@ -1,6 +1,7 @@
 import json
 from importlib.metadata import version
 
+import numpy as np
 import pytest
 
 from taskshift import checks
@@ -52,6 +53,19 @@ def test_a_bound_is_shown_and_recorded_as_a_bound(monkeypatch):
     ((html, record),) = outputs
     assert "≤\u00a03<" in html
     assert record["checks"][0]["relation"] == "≤"
+
+
+@pytest.mark.parametrize(("side", "expected"), [("upper", "≤\u00a00"), ("lower", "≥\u00a00")])
+def test_a_rate_shows_its_side_and_its_allowance(monkeypatch, side, expected):
+    outputs = []
+    monkeypatch.setattr(reports, "emit", lambda html, text, record: outputs.extend([html, text]))
+    n = np.repeat([10.0, 100, 1000], 5)
+    rival = n**-1 if side == "upper" else n
+    reports.verify(checks.rate("flat", n, n**0.01, 1, side=side, rival=("", rival), at=""))
+    html, text = outputs
+    assert f">{expected}<" in html
+    assert "log-log slopes, to within 0.15" in html
+    assert f"expected {expected}," in text
 
 
 def test_the_seed_reaches_every_chapter(monkeypatch):

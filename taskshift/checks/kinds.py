@@ -45,7 +45,7 @@ def identity(
         return np.maximum({"=": abs(excess), "≤": excess, "≥": -excess}[relation], 0)
 
     worst, of_rival = float(violations(sides[1]).max()), violations(sides[2])
-    shown = sides[:, of_rival.argmax()].tolist()
+    measured, expected, rejected = sides[:, of_rival.argmax()].tolist()
     detail = (
         f"Measured {relation} expected in {len(lefts)} comparison(s); the largest relative "
         f"violation is {worst:.1g}. Shown: the one worst for the rival."
@@ -54,8 +54,18 @@ def identity(
         "the sides agree to rounding": _room(worst, ROUNDING),
         "the rival is rejected": _room(1000 * ROUNDING, float(of_rival.max())),
     }
-    numbers = known(shown[0]), shown[1], rival[0], shown[2]
-    return Check(name, "identity", *numbers, str(at), detail, margins, relation=relation)
+    return Check(
+        name,
+        "identity",
+        measured=known(measured),
+        expected=expected,
+        rival_name=rival[0],
+        rival=rejected,
+        settings=str(at),
+        detail=detail,
+        margins=margins,
+        relation=relation,
+    )
 
 
 def exact_value(
@@ -142,10 +152,18 @@ def rate(
         f"The bound is {tightness}; the ratio at the largest size is "
         f"{math.exp(ratios[x == x.max()].mean()):.2g}."
     )
-    numbers = found, 0.0, rival[0], of_rival.value
-    relation = {"upper": "≤", "lower": "≥", "both": "="}[side]
     return Check(
-        name, "rate", *numbers, str(at), detail, margins, of_slopes=True, relation=relation
+        name,
+        "rate",
+        measured=found,
+        expected=0.0,
+        rival_name=rival[0],
+        rival=of_rival.value,
+        settings=str(at),
+        detail=detail,
+        margins=margins,
+        slope_margin=margin,
+        relation={"upper": "≤", "lower": "≥", "both": "="}[side],
     )
 
 

@@ -28,7 +28,7 @@ class Check:
     settings: str
     detail: str
     margins: Mapping[str, float]
-    of_slopes: bool = False
+    slope_margin: float = 0  # above 0 when the numbers are log-log slopes
     relation: str = "="
 
     @property
@@ -39,6 +39,11 @@ class Check:
     def passed(self) -> bool:
         return not self.unmet
 
+    @property
+    def side(self) -> str:
+        """What stands before the expected value when that is a bound."""
+        return "" if self.relation == "=" else f"{self.relation}\u00a0"
+
     def __bool__(self) -> bool:
         return self.passed
 
@@ -47,7 +52,8 @@ class Check:
         outcome = "passed" if self.passed else "FAILED. Not met: " + "; ".join(self.unmet)
         return (
             f"{self.name} ({self.kind}): {outcome}.\n"
-            f"  expected {self.expected:.6g}, measured {value:.6g} in [{low:.6g}, {high:.6g}], "
+            f"  expected {self.side}{self.expected:.6g}, "
+            f"measured {value:.6g} in [{low:.6g}, {high:.6g}], "
             f"rival {self.rival:.6g} ({self.rival_name})\n"
             f"  {self.detail}\n  at {self.settings}"
         )

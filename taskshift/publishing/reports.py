@@ -48,13 +48,15 @@ def _show(heading: str, text: str, checks: Sequence[Check], record: Mapping[str,
 
 def _check_rows(check: Check) -> str:
     digits = _digits(check.measured)
-    notes = {"counterexample": check.kind == "counterexample", "log-log slopes": check.of_slopes}
+    notes = {
+        "counterexample": check.kind == "counterexample",
+        f"log-log slopes, to within {check.slope_margin:g}": check.slope_margin > 0,
+    }
     note = "; ".join(text for text, applies in notes.items() if applies)
-    side = "" if check.relation == "=" else f"{check.relation}\u00a0"
     cells = [
         f"✓ {escape(check.name)}" + (f"<br><small>{note}</small>" if note else ""),
         _text(check.measured),
-        side + _number(check.expected, digits),
+        check.side + _number(check.expected, digits),
         f"{_number(check.rival, digits)}<br><small>{escape(check.rival_name)}</small>",
     ]
     details = (
