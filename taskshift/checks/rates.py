@@ -102,8 +102,9 @@ def power_law(
     rungs = [rung for rung in rungs if axis.height(rung) >= start]
     fitted = x >= math.log(10) * start
     of_bound, of_rival = (logarithms(_per_trial(order, ns)) for order in (bound, rival[1]))
-    ratios = LogLog.of(x, measured, of_bound, fitted)
-    found, against_rival = ratios.slope(), LogLog.of(x, measured, of_rival, fitted).slope()
+    whole = LogLog.of(x, measured, of_bound)
+    ratios = whole.only(fitted)
+    found, against_rival = ratios.slope(), LogLog.of(x, measured, of_rival).only(fitted).slope()
     steps = ratios.steps() or [found]
     tightness = "tight" if found.farthest(0) < margin else "not shown to be tight"
     check = Check(
@@ -137,8 +138,11 @@ def power_law(
     )
     if not check:
         ratio = (lambda n: predicted(n) / bound(n)) if predicted and callable(bound) else None
-        drift = ratios.drift(trusted=bool(ratio or pace))
-        check = replace(check, advice=_advice(check, ratios, rungs, axis, ratio, drift))
+        trusted = bool(ratio or pace)
+        advice = _advice(check, ratios, rungs, axis, ratio, ratios.drift(trusted))
+        if not (advice or trusted) and whole.may_cross_over():
+            advice = _follow_the_bend(rungs, len(whole.steps()) > 2, axis)
+        check = replace(check, advice=advice)
     return _mirrored(check) if axis.shrinks else check
 
 
@@ -219,6 +223,15 @@ def _advice(
     if sizes and here < higher[0] and (undecided_rival or advice.trials > 4):
         return Advice("The ladder is too short", sizes[0])
     return RIVAL_TOO_CLOSE if undecided_rival and found.half_width < margin else advice
+
+
+def _follow_the_bend(rungs: list[Any], two_bends: bool, axis: Size) -> Advice:
+    why = "The slope is off, but it is bending towards the bound's, and may yet reach it"
+    below, here, last = map(axis.height, (rungs[-2], rungs[-1], axis.last))
+    if here < last:
+        return Advice(why, (axis.at(min(2 * here - below, last)),))
+    # A second bend shows whether the first dies out.
+    return out_of_reach(axis) if two_bends else Advice(why, (axis.at((below + here) / 2),))
 
 
 def _ladder(top: float, axis: Size) -> tuple[float, ...]:

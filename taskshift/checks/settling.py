@@ -39,7 +39,7 @@ def heading(ladder: Ladder, pace: float | None) -> float:
     """Where the sequence ends, if the part of its last step that is not noise goes on."""
     (below, before), (top, after) = ladder[-2:]
     step = least_step(before, after)
-    onward = remainder(abs(step), top - below, max(_seen_pace(ladder), pace or 0))
+    onward = remainder(abs(step), top - below, max(seen_pace(ladder), pace or 0))
     return after.value + math.copysign(min(onward, abs(step) * _HORIZON / (top - below)), step)
 
 
@@ -56,7 +56,7 @@ def reach(ladder: Ladder, pace: float | None, foreseen: float | None) -> float:
         return remainder(step, decades, pace / 2)  # half, for a gap that is a sum of powers
     if foreseen is not None:
         return step * _HORIZON / decades + foreseen
-    seen = _seen_pace(ladder) if least_step(before, after) else math.inf
+    seen = seen_pace(ladder) if least_step(before, after) else math.inf
     return remainder(step, decades, min(SLOWEST_PACE, seen))
 
 
@@ -74,7 +74,7 @@ def still_to_go(predicted: OfSize, start: float, size: Size) -> float:
     return 2 * abs(value_at(predicted, start) - c) + beyond
 
 
-def _seen_pace(ladder: Ladder) -> float:
+def seen_pace(ladder: Ladder) -> float:
     """The fastest pace, up to 2, that the last two steps allow. 0 if they show no slowing."""
     if len(ladder) < 3:
         return 0

@@ -19,6 +19,7 @@ from taskshift.checks.estimates import (
 )
 
 _Floats = NDArray[np.float64]
+_STRAIGHT = 1e-9  # a smaller change of slope is rounding
 
 
 def slope(x: _Floats, y: _Floats) -> Estimate:
@@ -47,14 +48,16 @@ class LogLog:
     y: _Floats
 
     @classmethod
-    def of(cls, x: _Floats, measured: Any, order: _Floats, fitted: NDArray[np.bool_]) -> Self:
+    def of(cls, x: _Floats, measured: Any, order: _Floats) -> Self:
         values = np.asarray(measured, dtype=float)
         if values.shape not in {x.shape, (*x.shape, 3)}:
             raise ValueError(
                 f"a slope needs a value for each of {len(x)} sizes, got {values.shape}"
             )
-        y = logarithms(values.ravel()).reshape(len(x), -1) - order[:, None]
-        return cls(x[fitted], y[fitted])
+        return cls(x, logarithms(values.ravel()).reshape(len(x), -1) - order[:, None])
+
+    def only(self, rows: NDArray[np.bool_]) -> Self:
+        return type(self)(self.x[rows], self.y[rows])
 
     @property
     def sampled(self) -> bool:
@@ -97,6 +100,16 @@ class LogLog:
         bend = abs(settling.least_step(before, after))
         noise = before.half_width + after.half_width
         return float(drift + 2 * noise + settling.remainder(bend, decades, settling.SLOWEST_PACE))
+
+    def may_cross_over(self) -> bool:
+        """Whether the slope is bending towards 0, and nothing shows that the bend dies out.
+
+        Such a bend may be a term of the claimed order, still small but about to take over.
+        """
+        x, steps = np.unique(self.x) / math.log(10), self.steps()
+        towards_0 = -np.sign(steps[-1].value) * settling.least_step(*steps[-2:])
+        ladder = list(zip(((x[:-1] + x[1:]) / 2).tolist(), steps, strict=True))
+        return bool(towards_0 > _STRAIGHT and not settling.seen_pace(ladder))
 
     def _rungs(self) -> list[tuple[float, Estimate]]:
         groups = [(x, self.y[self.x == x]) for x in np.unique(self.x).tolist()]

@@ -73,6 +73,7 @@ def test_a_slope_that_is_passing_through_is_not_confirmed():
         lambda n: n ** (-0.5 + n**-0.01),
         lambda n: n**-0.5 * np.log(n) ** 5,
         lambda n: n**-0.5 + 1e3 * n**-0.7,
+        lambda n: n**-0.5 + 1e4 * n**-0.7,
     ],
 )
 def test_a_slow_approach_is_not_contradicted(curve, scatter):
@@ -80,6 +81,40 @@ def test_a_slow_approach_is_not_contradicted(curve, scatter):
     measured = curve(n) * np.exp(scatter * np.random.default_rng(0).normal(size=len(n)))
     check = checks.power_law("", n, measured, power(-0.5), rival=("", power(-2)), at="")
     assert check.outcome == "inconclusive"
+
+
+def computed(curve, sizes=HIGH, **options):
+    values = [checks.known(curve(n)) for n in sizes]
+    return checks.power_law("", sizes, values, power(-0.5), rival=("", power(-2)), at="", **options)
+
+
+@pytest.mark.parametrize("sizes", [HIGH, [10**3, *HIGH], [10**5, 10**6, 10**10, 10**11, 10**12]])
+@pytest.mark.parametrize("gap", [0.13, 0.2, 0.37, 0.9])
+@pytest.mark.parametrize("share", [1e-1, 1e-3, 1e-7])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_true_rate_that_takes_over_beyond_the_ladder_is_not_contradicted(sizes, gap, share, sign):
+    """A sum of two powers, or a saturation. The true term has this share at the last size."""
+    check = computed(lambda n: n**-0.5 * (1 + (1e12 / n) ** gap / share) ** sign, sizes)
+    assert check.outcome == "inconclusive"
+
+
+def test_a_bend_that_dies_out_saves_no_false_rate():
+    def curve(n):
+        return n**-0.9 * (1 + n**-0.3)
+
+    for largest, size in (10**18, 10**15), (10**13, 10**13), (10**12, 32 * 10**9):
+        advice = computed(curve, largest=largest).advice
+        assert advice.sizes == (size,)
+        assert "bending towards" in advice.why
+        assert computed(curve, [*HIGH, size], largest=largest).outcome == "contradicted"
+    assert computed(curve, pace=0.3).outcome == "contradicted"
+    assert computed(lambda n: n**-0.9 * (1 - n**-0.3)).outcome == "contradicted"
+    assert computed(power(-0.9)).outcome == "contradicted"
+
+
+def test_a_bend_that_grows_to_the_last_size_is_out_of_reach():
+    check = computed(lambda n: n**-0.5 + 1e6 * n**-0.7, [10**3, *HIGH], largest=10**12)
+    assert "all the way to n = 10^12" in str(check)
 
 
 def test_a_pace_or_a_prediction_lets_noisy_trials_contradict():
@@ -188,7 +223,8 @@ def test_a_step_that_shrinks_is_read_the_right_way_round():
     assert [*measured, expected, rival] == pytest.approx([0.9980, 0.9964, 0.9996, 1, 2], abs=1e-4)
     assert check.outcome == "confirmed"
     assert "from h = 0.01 to h = 10^-4" in check.detail
-    assert euler(2).outcome == euler(2, side="upper").outcome == "contradicted"
+    four = (1e-1, 1e-2, 1e-3, 1e-4)
+    assert euler(2, four).outcome == euler(2, four, side="upper").outcome == "contradicted"
     assert euler(0.5, side="upper").relation == "≥"
     assert euler(0.5, side="upper")
     assert euler(2, side="lower", rival=("", power(0)))
