@@ -38,7 +38,7 @@ def solve(groups: Groups, n: float, p: float, slope: float, residual_variance: f
     # With the penalty of the nth largest eigenvalue in units of τ, the first guess is near.
     order = np.argsort(-groups.eigenvalues)
     typical = groups.eigenvalues[order][np.searchsorted(counts[order].cumsum(), n)]
-    offsets, reach = -p / 2 * np.log(groups.eigenvalues / typical), _reach(groups)
+    offsets, reach = -p / 2 * np.log(groups.eigenvalues / typical), reach_of(groups)
     level = 0.0
 
     @cache
@@ -78,11 +78,11 @@ def shared_error(
     """
     if not (classes.noise and reals.noise):
         return 0.0
-    z = np.linspace(-_reach(groups), _reach(groups), 401)
+    z = np.linspace(-reach_of(groups), reach_of(groups), 401)
     density = np.exp(-(z**2) / 2)
     first, second = (
         np.sqrt(groups.counts)[:, None]
-        * _errors(centres / state.noise, state.log_penalties, p, z)[0]
+        * errors_at(centres / state.noise, state.log_penalties, p, z)[0]
         for centres, state in [(slope * groups.amplitudes, classes), (groups.amplitudes, reals)]
     )
     # As a cosine, the sum sheds most of the error of this coarse grid.
@@ -100,12 +100,12 @@ def shared_error(
     return float(n * classes.noise * reals.noise * rho)
 
 
-def _reach(groups: Groups) -> float:
+def reach_of(groups: Groups) -> float:
     """A z beyond which even all d coordinates together have no weight."""
     return math.sqrt(2 * math.log(groups.counts.sum()) + 40)
 
 
-def _errors(centres: Floats, log_penalties: Floats, p: float, z: Floats) -> tuple[Floats, Floats]:
+def errors_at(centres: Floats, log_penalties: Floats, p: float, z: Floats) -> tuple[Floats, Floats]:
     """c − centre and ∂c/∂z in units of τ, with a row for each group."""
     kept, lost = shrink(centres[:, None] + z, log_penalties[:, None], p)
     errors = np.where(np.abs(kept) < np.abs(lost), kept - centres[:, None], z - lost)
@@ -123,7 +123,7 @@ def _expectations(
     z = (edges[:, :-1] + halves * (_NODES + 1)).reshape(len(centres), -1)
     weights = (halves * _WEIGHTS).reshape(z.shape) * np.exp(-(z**2) / 2)
     weights /= weights.sum(axis=1)[:, None]
-    errors, slopes = _errors(centres, log_penalties, p, z)
+    errors, slopes = errors_at(centres, log_penalties, p, z)
     return (weights * slopes).sum(1), (weights * errors).sum(1), (weights * errors**2).sum(1)
 
 

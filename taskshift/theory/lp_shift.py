@@ -3,14 +3,12 @@
 As risk + bias − 2·(their shared part), it would be lost in the error of the quadrature.
 """
 
-import math
-
 import numpy as np
 
 from taskshift.model.arrays import Floats
 from taskshift.model.label_moments import LabelMoments
-from taskshift.theory.lp_coordinates import Groups, shrink
-from taskshift.theory.lp_prediction import State
+from taskshift.theory.lp_coordinates import Groups
+from taskshift.theory.lp_prediction import State, errors_at, reach_of
 
 __all__: list[str] = []
 
@@ -27,21 +25,20 @@ def small_shift(
     """
     if not (classes.noise and reals.noise):
         return None
-    reach = math.sqrt(2 * math.log(groups.counts.sum()) + 40)
-    z = np.linspace(-reach, reach, 800)  # an even count avoids 0, where the slope below is 0/0
+    reach = reach_of(groups)
+    z = np.linspace(-reach, reach, 800)  # an even count avoids 0, where a slope is 0/0
     weights = np.outer(groups.counts, np.exp(-(z**2) / 2) / np.exp(-(z**2) / 2).sum())
 
     def errors(slope: float, state: State) -> tuple[Floats, Floats]:
-        centres = slope * groups.amplitudes[:, None] / state.noise
-        kept, lost = shrink(centres + z, state.log_penalties[:, None], p)
-        error = np.where(np.abs(kept) < np.abs(lost), kept - centres, z - lost)
-        return state.noise * error, np.abs(kept) / np.abs(kept + (p - 1) * lost).clip(min=1e-300)
+        centres = slope * groups.amplitudes / state.noise
+        error, slopes = errors_at(centres, state.log_penalties, p, z)
+        return state.noise * error, slopes
 
     (first, first_slopes), (second, second_slopes) = errors(labels.slope, classes), errors(1, reals)
     apart, both = first - second, float(np.sum(weights * first_slopes * second_slopes))
     unexplained = labels.residual_variance + float(np.sum(weights * apart**2))
     unexplained -= n * (classes.noise - reals.noise) ** 2
-    # This is 2ττ̃(1 − ρ).
+    # This is 2ττ̃(1 − ρ)(n − both).
     if not 0 <= unexplained < 2 * _NEARLY_EQUAL * classes.noise * reals.noise * (n - both):
         return None
     gaps = (labels.slope - 1) * groups.amplitudes[:, None]

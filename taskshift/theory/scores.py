@@ -124,7 +124,10 @@ def _test_risk(
     risk = float(weights @ squares(values, energies))
     if not isinstance(signal, SparseSignal):
         return risk
-    on, tested = spectrum.diagonal(support), Stretches(support, support * 0 + 1).variances(test)
+    on, tested = (
+        spectrum.diagonal(support),
+        Stretches(support, np.ones_like(support)).variances(test),
+    )
     errors = (survival - 1) * signal.amplitudes / np.sqrt(on)
     risk += float(tested @ (variances / on))
     if isinstance(test, Correlated):

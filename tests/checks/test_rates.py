@@ -112,6 +112,13 @@ def test_a_bend_that_dies_out_saves_no_false_rate():
     assert computed(power(-0.9)).outcome == "contradicted"
 
 
+def test_a_slope_that_has_bent_past_the_bounds_is_leaving_it():
+    slopes = [-0.3, -0.3, 0.4]
+    assert not LogLog(
+        np.arange(4.0), np.cumsum([0, *slopes])[:, None] * np.ones(3)
+    ).may_cross_over()
+
+
 def test_a_bend_that_grows_to_the_last_size_is_out_of_reach():
     check = computed(lambda n: n**-0.5 + 1e6 * n**-0.7, [10**3, *HIGH], largest=10**12)
     assert "all the way to n = 10^12" in str(check)

@@ -106,3 +106,8 @@ def test_a_heavy_tail_has_no_kurtosis():
     assert found == [math.inf, 12]
     with pytest.raises(ValueError, match="does not serve"):
         excess_kurtosis("normal")
+
+
+def test_the_kurtosis_of_split_features_by_hand():
+    # A size that is uniform between 1 and 2 has E z² = 7/3 and E z⁴ = 31/5.
+    assert excess_kurtosis(SplitFeatures(0.5)) == pytest.approx(31 / 5 / (7 / 3) ** 2 - 3)

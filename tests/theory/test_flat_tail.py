@@ -5,7 +5,7 @@ from scipy import stats
 from taskshift.methods.flat_tail import fit_with_flat_tail
 
 
-@pytest.mark.parametrize(("n", "tail"), [(9, 12), (3, 5)])
+@pytest.mark.parametrize(("n", "tail"), [(9, 12), (3, 5), (4, 4)])
 def test_it_has_the_law_of_the_whole_fit(n, tail):
     rng = np.random.default_rng(0)
     head, labels = rng.uniform(-2, 2, (n, 2)) * [1.7, 0.6], rng.exponential(size=(n, 2))

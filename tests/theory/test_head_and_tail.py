@@ -24,6 +24,7 @@ def test_a_heavy_penalty_moves_large_eigenvalues_into_the_tail():
         for penalty in (0, 3000, 1e5)
     ]
     assert [split.head for split in splits] == [7, 4, 2]
+    assert splits[0].penalty == pytest.approx(1098)
     assert splits[1].penalty == pytest.approx(3000 + 1098 + 210)
 
 

@@ -75,3 +75,10 @@ def test_the_share_is_that_of_a_problem_with_equal_amplitudes():
 def test_the_share_refuses_what_it_does_not_describe(p, d, name):
     with pytest.raises(ValueError, match=f"{name} must"):
         learners.lp_share(p, 100, d, 3)
+
+
+def test_the_share_is_served_from_the_smallest_settings():
+    assert 0 < learners.lp_share(1, 2, 500, 1) < learners.lp_share(1, 100, 500, 1) < 1
+    for n, t, name in (1, 3, "n"), (100, 0, "t"):
+        with pytest.raises(ValueError, match=f"{name} must"):
+            learners.lp_share(1.3, n, 500, t)

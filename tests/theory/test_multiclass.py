@@ -68,3 +68,11 @@ def test_the_strength_is_read_back_from_a_least_squares_fit():
 def test_a_length_out_of_reach_gives_the_nearer_end():
     found = [multiclass.softmax_strength(4, length, 1.3) for length in (1e-9, 5)]
     assert found == pytest.approx([1.3e-3, 1300])
+
+
+def test_with_two_classes_the_chosen_score_is_that_of_a_logistic_label():
+    # The chosen score is (g₁ + g₂)/2 ± (g₁ − g₂)/2, and g₁ − g₂ is √2 times a standard normal.
+    g = np.arange(-9, 9, 0.01)
+    weights, half_gap = np.exp(-(g**2) / 2), g / np.sqrt(2)
+    expected = weights @ (half_gap * np.tanh(1.7 / 1.3 * half_gap)) / weights.sum()
+    assert multiclass.mean_chosen_score(2, 1.7, 1.3) == pytest.approx(expected, rel=1e-6)

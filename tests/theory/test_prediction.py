@@ -103,6 +103,7 @@ def test_an_lp_shift_below_the_solvers_precision_is_doubted():
     )
     with pytest.warns(ts.PredictionWarning, match="for the task_shift_error"):
         ts.predict(problem)
+    assert predict_with_doubts(problem)[1]["task_shift_error"] == math.inf
 
 
 def test_an_exactly_recovered_signal_has_no_bias_at_any_n():

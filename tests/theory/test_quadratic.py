@@ -42,6 +42,11 @@ def test_the_maximum_margin_follows_the_units(scale):
     assert methods.max_margin(X, VALUES * scale) / scale == pytest.approx(expected)
 
 
+def test_labels_may_be_too_small_to_square():
+    found = methods.max_margin(X, VALUES * 1e-200)
+    assert found * 1e200 == pytest.approx(methods.max_margin(X, VALUES))
+
+
 def give_up(A, b, maxiter):
     raise RuntimeError("Maximum number of iterations reached.")
 
@@ -51,7 +56,7 @@ def give_up(A, b, maxiter):
     [give_up, lambda *_, maxiter: (np.zeros(2), 0), lambda *_, maxiter: (np.array([0.6, 0]), 0)],
     ids=["gives up", "a negative weight", "an example inside the margin"],
 )
-@pytest.mark.parametrize("scale", [1, 1e-7])
+@pytest.mark.parametrize("scale", [1, 1e-7, 1e7])
 def test_a_margin_that_is_not_maximal_raises(monkeypatch, solver, scale):
     data = scale * np.array([[1, 0], [1.5, 1]])  # the second example's excess is 0.5
     monkeypatch.setattr(quadratic, "nnls", solver)

@@ -52,6 +52,14 @@ def test_the_first_condition_compares_only_with_eigenvalues_off_the_support(supp
     assert first == pytest.approx(largest * t**2 / (least * 8))
 
 
+@pytest.mark.parametrize("unit", [1, 1e-6])
+@pytest.mark.parametrize("head", [[9000, 9000], [9000, 4000]])
+def test_one_eigenvalue_off_the_support_is_enough_in_any_units(head, unit):
+    spectrum = ts.Spectrum(unit * np.array([*head, 2]), [1, 1, 1000])
+    problem = ts.Problem(spectrum, ts.SparseSignal([1], [1]), 16)
+    assert recovery.top_t_conditions(problem, 0.125)[0] == pytest.approx(head[1] / 9000 / 8)
+
+
 def test_the_noise_bounds_by_hand():
     # n^(1/2 − ε) is 2 and n^(1/2 + ε) is 8. The support takes 3 + 2 from the tail's trace.
     problem = uneven([1, 5, 500], [1, -2, 3])

@@ -16,6 +16,11 @@ def test_t_exact_measurements_are_enough():
     assert least_squares(X, X @ theta, np.array([1, 3])) == pytest.approx(theta)
 
 
+def test_a_tiny_column_is_not_taken_for_rounding():
+    X, theta = np.random.default_rng(0).normal(size=(5, 2)) * [0.3, 1e-20], np.array([2, 7e19])
+    assert least_squares(X, X @ theta, [0, 1]) == pytest.approx(theta)
+
+
 def test_rescaling_keeps_signs_and_drops_the_rest():
     assert rescale([1, -2, 3], [0, 1], strength=0.6) == pytest.approx([0.75198848, -1.50397696, 0])
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.linalg import toeplitz
 
 import taskshift as ts
-from taskshift.theory import correlated_fit
+from taskshift.theory import correlated_fit, scores
 from taskshift.theory.prediction import predict_with_doubts
 
 D, N, PENALTY = 40, 13, 2.7
@@ -103,10 +103,29 @@ def test_the_lp_scores_meet_the_ridge_ones_at_two(signal):
 
 
 @pytest.mark.parametrize("signal", SIGNALS, ids=lambda signal: str(signal)[:32])
-def test_a_random_strength_adds_its_relative_variance_to_the_doubt(signal):
+def test_a_random_strength_adds_its_relative_variance_to_the_doubt(signal, monkeypatch):
     root = signal_root(signal, MATRIX)
     form = root.T @ MATRIX @ root
     varying = form if isinstance(signal, ts.GaussianSignal) else form - np.diag(form.diagonal())
     problem = problem_of(MATRIX, signal)
     found = correlated_fit.strength_spread(problem, problem.covariance)
     assert found == pytest.approx(2 * np.sum(varying**2) / np.trace(form) ** 2)
+    doubts = predict_with_doubts(problem)[1]
+    monkeypatch.setattr(correlated_fit, "strength_spread", lambda *_: 0)
+    without = predict_with_doubts(problem)[1]
+    assert min(without.values()) > 0
+    added = {name: doubts[name] - without[name] for name in doubts}
+    assert added == pytest.approx({"risk": found, "bias": 0, "task_shift_error": found})
+
+
+@pytest.mark.parametrize(
+    ("ratio", "count", "variance", "angle"),
+    [
+        (0, 5, 0, math.pi / 2),  # a fit of 0 is a coin toss
+        (0.7, 1, 1e-8, 1e-4 * math.sqrt(2 / math.pi) / 0.7),  # one direction: the mean of |z|
+        (0.7, 1e8, 1e-28, 1e-10 / 0.7),  # many: the length concentrates, however small
+    ],
+)
+def test_the_angle_by_hand(ratio, count, variance, angle):
+    found = scores._angle(*np.array([[1], [ratio], [0], [count], [variance]]))
+    assert found * math.pi == pytest.approx(angle, abs=0, rel=1e-6)

@@ -122,3 +122,20 @@ def test_a_rough_solution_is_mended(monkeypatch):
     solver = minimum_norm.basis_pursuit
     monkeypatch.setattr(minimum_norm, "basis_pursuit", lambda A, b: solver(A, b) + 1e-4 * A[0])
     assert methods.min_norm(Z, SIGNS, 1) == pytest.approx(right)
+
+
+def test_a_refusal_says_by_how_much_the_answer_misses():
+    with pytest.raises(methods.ConvergenceError, match=r"misses its equations by 0\.25:"):
+        gram.require_fit(np.array([3, 1.75]), np.array([3, 2]))
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e30])
+def test_a_tall_answer_is_judged_in_the_units_of_the_labels(unit):
+    labels = np.sign(Z[1, ::-1])
+    assert methods.ridge(Z.T, unit * labels, 0) / unit == pytest.approx(
+        np.linalg.pinv(Z.T) @ labels
+    )
+
+
+def test_labels_that_are_all_0_have_the_tall_answer_0():
+    assert not methods.ridge(Z.T, np.zeros(19), 0.3).any()

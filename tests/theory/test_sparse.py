@@ -245,6 +245,17 @@ def test_the_trace_of_a_flat_tail_is_that_of_an_inverse_wishart_matrix():
     assert sparse.trace_b(problem) == pytest.approx([8, 0.4])
 
 
+def test_one_spare_column_is_enough_for_a_trace():
+    # 21 columns of variance 0.3 are left, so κ = 0.3 (21 − 20)/20.
+    problem = on(ts.Spectrum([6, 0.3], counts=[1, 21]), [0], n=20)
+    assert sparse.trace_b(problem, keep_large=True) == pytest.approx([400])
+
+
+def test_a_huge_column_that_is_kept_takes_up_one_example():
+    problem = on(ts.Spectrum([1e12, 6, 0.3], counts=[1, 1, 76]), [1], n=20)
+    assert sparse.trace_b(problem, keep_large=True) == pytest.approx([6 / (0.3 * 57 / 19)])
+
+
 @pytest.mark.parametrize(("keep_large", "first_column"), [(False, 61), (True, 1)])
 def test_the_traces_are_those_of_real_gram_matrices(keep_large, first_column):
     problem = on(ts.Spectrum([170, 800, 2.3, 0.7], counts=[1, 60, 300, 900]), [0], n=200)
