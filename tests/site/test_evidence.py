@@ -1,6 +1,7 @@
 """The standard that the book sets for its own checks, read off the build."""
 
 import json
+from collections import Counter
 
 from taskshift.publishing.outputs import records
 
@@ -26,3 +27,14 @@ def test_each_statement_is_searched_but_those_whose_pages_say_why_not(site):
         if claim["checks"] and all(check["kind"] != "search" for check in claim["checks"])
     }
     assert unsearched == {"algorithm-1", "figure-3", "kernel-risk", "word-errors", "word-scale"}
+
+
+def test_no_check_is_counted_twice(site):
+    ledger = json.loads((site / "claims.json").read_bytes())
+    counts = Counter(
+        (check["name"], check["settings"], check["measured"], check["detail"])
+        for claim in ledger["claims"] + ledger["findings"]
+        for check in claim["checks"]
+    )
+    assert len(counts) > 200
+    assert not [check for check, count in counts.items() if count > 1]
