@@ -1,10 +1,11 @@
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
-from reader import hosting
+from reader import hosting, serving
 
 SITE = Path(__file__).parents[2] / "_build" / "html"
 
@@ -21,6 +22,14 @@ def serve(site):
     """The site's address over HTTP, on loopback."""
     with hosting(site) as address:
         yield address
+
+
+@pytest.fixture(scope="module")
+def address(folder, tmp_path_factory):
+    """What ``taskshift lab`` prints, when it is started on the module's ``folder``."""
+    command = [Path(sys.executable).with_name("taskshift"), "lab", folder]
+    with serving(command, tmp_path_factory.mktemp("home")) as printed:
+        yield printed
 
 
 @pytest.fixture(scope="session")

@@ -3,12 +3,11 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import jupytext
 import pytest
 from playwright.sync_api import expect
-from reader import Reader, git, serving
+from reader import Reader, git
 
 from taskshift.publishing.bundle import write_book
 from taskshift.publishing.notebooks import pairs, sections
@@ -20,7 +19,7 @@ LIGHT = "book/setting/covariance.md"
 
 
 @pytest.fixture(scope="module")
-def clone(tmp_path_factory):
+def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clone")
     write_book(folder)
     (folder / ".gitignore").write_bytes((ROOT / ".gitignore").read_bytes())
@@ -29,19 +28,12 @@ def clone(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def address(clone, tmp_path_factory):
-    command = [Path(sys.executable).with_name("taskshift"), "lab", clone]
-    with serving(command, tmp_path_factory.mktemp("home")) as printed:
-        yield printed
-
-
 @pytest.fixture
-def reader(browser, address, clone):
+def reader(browser, address, folder):
     page = browser.new_page(viewport={"width": 1280, "height": 850})
     yield Reader(page, address)
     page.close()
-    git(clone, "reset", "-q", "--hard")
+    git(folder, "reset", "-q", "--hard")
 
 
 def test_the_printed_address_opens_the_front_page_and_its_link_a_notebook(reader):
@@ -65,11 +57,11 @@ def test_the_printed_address_opens_the_front_page_and_its_link_a_notebook(reader
     ],
     ids=["erratum", "statement", "same-page", "notation", "citation", "verdicts", "map"],
 )
-def test_a_link_lands_on_its_target(reader, clone, start, link):
-    found = re.findall(rf"\]\(({link})#([\w-]+)\)", (clone / start).read_text("utf-8"))
+def test_a_link_lands_on_its_target(reader, folder, start, link):
+    found = re.findall(rf"\]\(({link})#([\w-]+)\)", (folder / start).read_text("utf-8"))
     assert found, f"{start} has no link of this kind; start from a page that has"
     page, name = found[-1]
-    goal = (clone / start).parent / page if page else clone / start
+    goal = (folder / start).parent / page if page else folder / start
     names = [cell["id"] for cell in sections.cut(pairs.read(goal.read_text("utf-8")).cells)]
     reader.open(start)
     # Lab adds a query to a link once it is ready to follow it.
@@ -79,7 +71,7 @@ def test_a_link_lands_on_its_target(reader, clone, start, link):
     expect(target).to_have_class(re.compile("jp-mod-active"))
     reader.page.wait_for_timeout(1000)  # formulas that are typeset late must not push it away
     expect(target.locator(".myst")).to_be_in_viewport()
-    assert git(clone, "status", "--short") == ""
+    assert git(folder, "status", "--short") == ""
 
 
 def test_answers_and_harness_are_folded(reader):
@@ -92,14 +84,14 @@ def test_answers_and_harness_are_folded(reader):
     expect(answer.locator("p").first).to_be_visible()
 
 
-def test_running_and_autosave_leave_git_clean_and_outputs_come_back(reader, clone):
+def test_running_and_autosave_leave_git_clean_and_outputs_come_back(reader, folder):
     reader.open(LIGHT)
     reader.run_all()
     reader.is_saved()
-    assert '"output_type"' in (clone / "_build/lab" / LIGHT).with_suffix(".ipynb").read_text(
+    assert '"output_type"' in (folder / "_build/lab" / LIGHT).with_suffix(".ipynb").read_text(
         "utf-8"
     )
-    assert git(clone, "status", "--short") == ""
+    assert git(folder, "status", "--short") == ""
 
     shown = reader.notebook.locator(".jp-OutputArea-output").count()
     reader.open(LIGHT.replace(".md", ".ipynb"))
@@ -108,7 +100,7 @@ def test_running_and_autosave_leave_git_clean_and_outputs_come_back(reader, clon
     expect(reader.notebook).not_to_contain_text("Error displaying widget")
 
 
-def test_one_edited_line_is_the_whole_diff_and_the_tests_pass(reader, clone):
+def test_one_edited_line_is_the_whole_diff_and_the_tests_pass(reader, folder):
     reader.open(LIGHT)
     reader.notebook.locator(".jp-CodeCell .cm-line", has_text=re.compile("^rng = ")).click()
     reader.page.keyboard.press("Home")
@@ -118,10 +110,10 @@ def test_one_edited_line_is_the_whole_diff_and_the_tests_pass(reader, clone):
     reader.is_saved()
 
     twin = LIGHT.replace(".md", ".ipynb")
-    assert git(clone, "diff", "--numstat").split() == ["1", "1", twin, "1", "1", LIGHT]
-    assert "\n+mine = rng = " in git(clone, "diff", LIGHT)
-    both = [jupytext.read(clone / name).cells for name in (LIGHT, twin)]
+    assert git(folder, "diff", "--numstat").split() == ["1", "1", twin, "1", "1", LIGHT]
+    assert "\n+mine = rng = " in git(folder, "diff", LIGHT)
+    both = [jupytext.read(folder / name).cells for name in (LIGHT, twin)]
     first, second = ([{**cell, "id": ""} for cell in cells] for cells in both)
     assert first == second
     nbval = [sys.executable, "-m", "pytest", "-q", "--nbval-lax", "--nbval-current-env", twin]
-    subprocess.run(nbval, cwd=clone, check=True)
+    subprocess.run(nbval, cwd=folder, check=True)

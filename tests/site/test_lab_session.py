@@ -1,13 +1,11 @@
 """Kernels, errors, saved runs and exports in JupyterLab, on a book of two small pages."""
 
 import re
-import sys
-from pathlib import Path
 
 import nbformat
 import pytest
 from playwright.sync_api import expect
-from reader import Reader, serving
+from reader import Reader
 
 from taskshift.publishing.notebooks import pairs
 from tools import ROOT
@@ -57,13 +55,6 @@ def folder(tmp_path_factory):
     (folder / "book/claims.yml").write_text("claims: []")
     (folder / "book/api.md").write_bytes((ROOT / "book/reference/api.md").read_bytes())
     return folder
-
-
-@pytest.fixture(scope="module")
-def address(folder, tmp_path_factory):
-    command = [Path(sys.executable).with_name("taskshift"), "lab", folder]
-    with serving(command, tmp_path_factory.mktemp("home")) as printed:
-        yield printed
 
 
 @pytest.fixture
