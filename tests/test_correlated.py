@@ -236,7 +236,7 @@ def test_the_test_risk_of_hidden_coordinates_has_the_dense_law(monkeypatch, engi
     for module, name in [(reduced, "WHOLE_TAIL"), (levels, "WHOLE_LEVEL")]:
         monkeypatch.setattr(module, name, 0)
     monkeypatch.setattr(levels, "WHOLE_HEAD", -1)
-    test = ts.Spectrum([2, 0.1, 300, 1], [5, 200, 2, 95])
+    test = ts.Spectrum([2, 0.1, 3e4, 1], [5, 200, 2, 95])  # two hidden coordinates dominate it
     problem = ts.Problem(ts.Spectrum([30, 1], [2, 300]), signal, 8, test_covariance=test)
     assert len(ts.draw(problem, rng=0, engine=engine).indices) < 60
 
