@@ -28,7 +28,17 @@ _LEAST_RIDGE = 1e-9
 
 
 class Degrees(NamedTuple):
-    """For each degree from 0: its eigenvalue, its number of harmonics, and its part of sign(y)."""
+    """A kernel and the labels, split by polynomial degree, from degree 0.
+
+    Attributes
+    ----------
+    eigenvalues : ndarray
+        The kernel's eigenvalue for each degree.
+    counts : ndarray
+        The number of harmonics of each degree.
+    sign_energies : ndarray
+        The part of the mean square of sign(y) that each degree holds.
+    """
 
     eigenvalues: Floats
     counts: Floats

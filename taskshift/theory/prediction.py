@@ -158,7 +158,7 @@ def predict_with_doubts(problem: Problem) -> tuple[Prediction, dict[str, float]]
     Parameters
     ----------
     problem : Problem
-        As in :func:`predict`.
+        As in :func:`~taskshift.predict`.
 
     Returns
     -------
