@@ -36,6 +36,10 @@ NO_SCALE = Advice(
     "The expected value is 0 here, so a share of it is no tolerance. Give the check a scale, or "
     "move off that edge"
 )
+_TOO_NOISY = Advice(
+    "At these settings the noise is so large, beside the quantity, that no practical number of "
+    "trials would do. Choose settings where the quantity is larger"
+)
 
 
 def if_unmeasured(estimate: Estimate, *formulas: float) -> Advice | None:
@@ -55,6 +59,11 @@ def more_trials(estimate: Estimate, half_width: float) -> Advice:
     factor = max(2, math.ceil((estimate.half_width / half_width) ** 2))
     digits = 10 ** math.floor(math.log10(factor))
     return Advice("The interval is too wide", trials=math.ceil(factor / digits) * digits)
+
+
+def feasible(advice: Advice) -> Advice:
+    """Past a million times the trials, more of them is no advice that anyone could follow."""
+    return advice if advice.trials <= 1e6 else _TOO_NOISY
 
 
 def out_of_reach(size: Size) -> Advice:

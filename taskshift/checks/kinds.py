@@ -11,7 +11,14 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from taskshift.checks.advice import NO_SCALE, RIVAL_TOO_CLOSE, Advice, if_unmeasured, more_trials
+from taskshift.checks.advice import (
+    NO_SCALE,
+    RIVAL_TOO_CLOSE,
+    Advice,
+    feasible,
+    if_unmeasured,
+    more_trials,
+)
 from taskshift.checks.estimates import Estimate, Unvaried, known
 from taskshift.checks.results import Check, allowance, require, room
 
@@ -195,7 +202,7 @@ def _advice(check: Check, band: float, miss: float, reach: float) -> Advice | No
         # An interval from skewed or few samples misses narrowly more often than it promises.
         return None if miss > reach + measured.half_width else _NEAR_MISS
     distance = abs(check.rival - check.expected)
-    # Past ten thousand times the trials, more of them is no advice that anyone could follow.
+    # To tell them apart would take ten thousand times the trials.
     if not (measured.half_width < 50 * distance and measured.half_width > 0):
         return RIVAL_TOO_CLOSE
-    return more_trials(measured, min(distance / 2, band / 2)) if band > 0 else NO_SCALE
+    return feasible(more_trials(measured, min(distance / 2, band / 2))) if band > 0 else NO_SCALE

@@ -10,6 +10,7 @@ from taskshift.checks.advice import (
     NO_SCALE,
     RIVAL_TOO_CLOSE,
     Advice,
+    feasible,
     if_unmeasured,
     more_trials,
     out_of_reach,
@@ -147,7 +148,7 @@ def _advice(check: Check, sizes: list[Any], axis: Size, predicted: OfSize | None
     advice = more_trials(top, (band - gap) / 2)
     if advice.trials > 30 and 12 in heights:  # scatter shrinks with the size, which is cheaper
         return replace(advice, sizes=_two_sizes(here, 12, axis), trials=10)
-    return advice
+    return feasible(advice)
 
 
 def _two_sizes(here: float, end: float, axis: Size) -> tuple[float, float]:

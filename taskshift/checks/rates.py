@@ -14,6 +14,7 @@ from taskshift.checks.advice import (
     RIVAL_TOO_CLOSE,
     TOO_FEW,
     Advice,
+    feasible,
     if_unmeasured,
     more_trials,
     out_of_reach,
@@ -140,7 +141,9 @@ def power_law(
         ratio = (lambda n: predicted(n) / bound(n)) if predicted and callable(bound) else None
         trusted = bool(ratio or pace)
         advice = _advice(check, ratios, rungs, axis, ratio, ratios.drift(trusted))
-        if not (advice or trusted) and whole.may_cross_over():
+        # Noise can hide a bend, but not one in the bound itself.
+        smooth = LogLog.exact(x, check.shown.measured.value * x - of_bound)
+        if not (advice or trusted) and (whole.may_cross_over() or smooth.may_cross_over()):
             advice = _follow_the_bend(rungs, len(whole.steps()) > 2, axis)
         check = replace(check, advice=advice)
     return _mirrored(check) if axis.shrinks else check
@@ -222,7 +225,9 @@ def _advice(
     advice = more_trials(found, margin / 3)
     if sizes and here < higher[0] and (undecided_rival or advice.trials > 4):
         return Advice("The ladder is too short", sizes[0])
-    return RIVAL_TOO_CLOSE if undecided_rival and found.half_width < margin else advice
+    if undecided_rival and found.half_width < margin:
+        return RIVAL_TOO_CLOSE
+    return feasible(advice)
 
 
 def _follow_the_bend(rungs: list[Any], two_bends: bool, axis: Size) -> Advice:

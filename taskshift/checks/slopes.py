@@ -56,6 +56,10 @@ class LogLog:
             )
         return cls(x, logarithms(values.ravel()).reshape(len(x), -1) - order[:, None])
 
+    @classmethod
+    def exact(cls, x: _Floats, y: _Floats) -> Self:
+        return cls(x, np.column_stack([y, y, y]))
+
     def only(self, rows: NDArray[np.bool_]) -> Self:
         return type(self)(self.x[rows], self.y[rows])
 

@@ -225,3 +225,22 @@ def test_every_verdict_that_the_evidence_allows():
     assert [is_erratum(each) for each in ("holds", "amended", "fails")] == [False, True, True]
     assert worst_outcome([]) == worst_outcome([good]) == CONFIRMED
     assert worst_outcome([good, exact(2, 0.1), exact(1, 10)]) == CONTRADICTED
+
+
+@pytest.mark.parametrize(("factor", "advised"), [(0.999e6, 10**6), (1.001e6, 1)])
+def test_no_check_advises_more_than_a_million_times_the_trials(factor, advised):
+    def around_1(wanted):
+        return checks.Estimate(1, 1 - wanted * factor**0.5, 1 + wanted * factor**0.5)
+
+    far, n = {"rival": ("", 1e4), "at": ""}, np.array([1e6, 1e9, 1e12]).repeat(100)
+    scatter = (-1) ** np.arange(len(n))
+
+    def rate(size):
+        return checks.power_law("", n, np.exp(size * scatter), 1, rival=("", n**20), at="")
+
+    for check in (
+        checks.exact_value("", around_1(0.025), 1, **far),
+        checks.limit("", {10**15: around_1(0.005)}, 1, largest=10**15, **far),
+        rate(0.05 / 3 * factor**0.5 / rate(1).measured.half_width),
+    ):
+        assert (check.outcome, check.advice.trials) == ("inconclusive", advised)

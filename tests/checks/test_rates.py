@@ -114,9 +114,18 @@ def test_a_bend_that_dies_out_saves_no_false_rate():
 
 def test_a_slope_that_has_bent_past_the_bounds_is_leaving_it():
     slopes = [-0.3, -0.3, 0.4]
-    assert not LogLog(
-        np.arange(4.0), np.cumsum([0, *slopes])[:, None] * np.ones(3)
-    ).may_cross_over()
+    assert not LogLog.exact(np.arange(4.0), np.cumsum([0, *slopes])).may_cross_over()
+
+
+def test_noise_does_not_hide_a_bend_in_the_bound():
+    def outcome(bound):
+        n = np.repeat([10**3, *HIGH], 60).astype(float)
+        measured = n**-0.6 * np.exp(0.02 * (-1) ** np.arange(len(n)))
+        options = {"side": "upper", "rival": ("", power(-2)), "at": ""}
+        return checks.power_law("", n, measured, bound, **options).outcome
+
+    assert outcome(lambda n: 1 / n + 1e-8 * n**-0.6) == "inconclusive"
+    assert outcome(lambda n: 1 / n + n**-1.4) == outcome(power(-1)) == "contradicted"
 
 
 def test_a_bend_that_grows_to_the_last_size_is_out_of_reach():
