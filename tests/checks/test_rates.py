@@ -117,12 +117,13 @@ def test_a_slope_that_has_bent_past_the_bounds_is_leaving_it():
     assert not LogLog.exact(np.arange(4.0), np.cumsum([0, *slopes])).may_cross_over()
 
 
-def test_noise_does_not_hide_a_bend_in_the_bound():
+@pytest.mark.parametrize("shared", [0, 2.3], ids=["falling", "growing"])
+def test_noise_does_not_hide_a_bend_in_the_bound(shared):
     def outcome(bound):
         n = np.repeat([10**3, *HIGH], 60).astype(float)
-        measured = n**-0.6 * np.exp(0.02 * (-1) ** np.arange(len(n)))
-        options = {"side": "upper", "rival": ("", power(-2)), "at": ""}
-        return checks.power_law("", n, measured, bound, **options).outcome
+        measured = n ** (shared - 0.6) * np.exp(0.02 * (-1) ** np.arange(len(n)))
+        options = {"side": "upper", "rival": ("", power(shared - 2)), "at": ""}
+        return checks.power_law("", n, measured, lambda n: n**shared * bound(n), **options).outcome
 
     assert outcome(lambda n: 1 / n + 1e-8 * n**-0.6) == "inconclusive"
     assert outcome(lambda n: 1 / n + n**-1.4) == outcome(power(-1)) == "contradicted"
