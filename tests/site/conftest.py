@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
-from reader import hosting, serving
+from reader import PATIENCE, hosting, serving
 
 SITE = Path(__file__).parents[2] / "_build" / "html"
 
@@ -45,6 +45,7 @@ def browser():
 def visit(browser, site, serve):
     """Open a page, from disk or over HTTP. The test fails on a script error or a bad request."""
     context, faults = browser.new_context(), []
+    context.set_default_timeout(PATIENCE)
     context.on("weberror", lambda event: faults.append(str(event.error)))
     context.on("requestfailed", lambda r: "ABORTED" in r.failure or faults.append(r.url))
     context.on("response", lambda r: r.status < 400 or faults.append(r.url))

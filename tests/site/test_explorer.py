@@ -17,7 +17,8 @@ START = {"p": "1.5", "q": "0.5", "r": "0.25", "strength": "1.5", "labels": "sign
 @pytest.fixture(params=["disk", "http"])
 def page(request, visit):
     page = visit(PAGE, http=request.param == "http")
-    page.wait_for_load_state("networkidle")
+    # Not "networkidle": after a pause in a slow load, Playwright withdraws that event for good.
+    page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready).then(() => {})")
     return page
 
 

@@ -101,7 +101,7 @@ def test_the_errata_stand_alone(site, ledger, visit):
 
 def test_a_printed_page_has_its_code_and_answers_and_no_fold(visit):
     page = visit("book/zero-shot/survival.html")
-    expect(page.locator(".math:not(:has(mjx-container))")).to_have_count(0, timeout=30_000)
+    expect(page.locator(".math:not(:has(mjx-container))")).to_have_count(0)
     page.get_by_text("Show the code").last.click()
     lines = "\n".join(page.locator("article pre:visible").all_inner_texts()).splitlines()
     sheets = PdfReader(io.BytesIO(page.pdf(format="A5"))).pages

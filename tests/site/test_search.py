@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 
 def results(page):
-    expect(page.locator("#search-results .search-summary")).not_to_be_empty(timeout=30_000)
+    expect(page.locator("#search-results .search-summary")).not_to_be_empty()
     return [(a.inner_text(), a.get_attribute("href")) for a in page.locator("ul.search a").all()]
 
 
